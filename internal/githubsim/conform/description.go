@@ -1,0 +1,132 @@
+package conform
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+
+	"github.com/countersign/countersign/internal/githubsim"
+)
+
+// description is an OpenAPI description as routes, most specific first. It
+// does its own routing because kin-openapi's routers allow no slash in a
+// parameter, while GitHub does in those marked x-multi-segment.
+type description struct{ routes []route }
+
+type route struct {
+	*routers.Route
+	pattern  *regexp.Regexp // has a named group per path parameter
+	literals int            // segments that are not parameters
+}
+
+// load does not validate the document itself, since GitHub's would fail.
+func load(path string) (*description, error) {
+	doc, err := openapi3.NewLoader().LoadFromFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("load %s: %w", path, err)
+	}
+	allowDeletedForks(doc)
+	d := &description{}
+	for template, item := range doc.Paths.Map() {
+		for method, operation := range item.Operations() {
+			r, err := newRoute(&routers.Route{Spec: doc, Path: template, PathItem: item, Method: method, Operation: operation})
+			if err != nil {
+				return nil, fmt.Errorf("route %s: %w", template, err)
+			}
+			d.routes = append(d.routes, r)
+		}
+	}
+	slices.SortFunc(d.routes, func(a, b route) int {
+		return cmp.Or(cmp.Compare(b.literals, a.literals), cmp.Compare(a.Path, b.Path))
+	})
+	return d, nil
+}
+
+// allowDeletedForks corrects the description, which denies that a pull
+// request's head.repo becomes null when the fork is deleted.
+func allowDeletedForks(doc *openapi3.T) {
+	if doc.Components == nil {
+		return
+	}
+	for _, name := range []string{"pull-request", "pull-request-simple"} {
+		if pull := doc.Components.Schemas[name]; pull != nil {
+			head := pull.Value.Properties["head"].Value
+			repo := *head.Properties["repo"].Value // a copy: other repositories are never null
+			repo.Nullable = true
+			head.Properties["repo"] = repo.NewRef()
+		}
+	}
+}
+
+func newRoute(described *routers.Route) (r route, err error) {
+	r.Route = described
+	segments := strings.Split(r.Path, "/")
+	for i, segment := range segments {
+		name := strings.Trim(segment, "{}")
+		if name == segment {
+			segments[i] = regexp.QuoteMeta(segment)
+			r.literals++
+			continue
+		}
+		value := "[^/]+"
+		if p := r.Operation.Parameters.GetByInAndName(openapi3.ParameterInPath, name); p != nil && p.Extensions["x-multi-segment"] == true {
+			value = ".+"
+		}
+		segments[i] = "(?P<" + name + ">" + value + ")"
+	}
+	r.pattern, err = regexp.Compile("^" + strings.Join(segments, "/") + "$")
+	return r, err
+}
+
+func (d *description) find(req *http.Request) (*routers.Route, map[string]string) {
+	for _, r := range d.routes {
+		if match := r.pattern.FindStringSubmatch(req.URL.EscapedPath()); match != nil && r.Method == req.Method {
+			params := map[string]string{}
+			for i, name := range r.pattern.SubexpNames()[1:] {
+				params[name] = match[i+1]
+			}
+			return r.Route, params
+		}
+	}
+	return nil, nil
+}
+
+// check returns what is wrong with the request and with the response.
+func (d *description) check(x githubsim.Exchange) error {
+	described, params := d.find(x.Request)
+	if described == nil {
+		return errors.New("the description has no such route")
+	}
+	options := &openapi3filter.Options{
+		AuthenticationFunc:  openapi3filter.NoopAuthenticationFunc,
+		SkipSettingDefaults: true,
+		// GitHub leaves out most error statuses, and the raw media type.
+		IncludeResponseStatus: x.Status < http.StatusBadRequest,
+		ExcludeResponseBody:   strings.HasSuffix(x.Header.Get("Content-Type"), ".raw"),
+	}
+	// The default message prints the whole schema and the whole value.
+	options.WithCustomSchemaErrorFunc(func(err *openapi3.SchemaError) string {
+		return "/" + strings.Join(err.JSONPointer(), "/") + ": " + err.Reason
+	})
+
+	ctx := context.Background()
+	req := x.Request.Clone(ctx)
+	req.Body = io.NopCloser(bytes.NewReader(x.RequestBody))
+	request := &openapi3filter.RequestValidationInput{Request: req, PathParams: params, Route: described, Options: options}
+	response := &openapi3filter.ResponseValidationInput{RequestValidationInput: request, Status: x.Status, Header: x.Header, Options: options}
+	return errors.Join(
+		openapi3filter.ValidateRequest(ctx, request),
+		openapi3filter.ValidateResponse(ctx, response.SetBodyBytes(x.ResponseBody)),
+	)
+}

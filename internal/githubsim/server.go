@@ -1,0 +1,170 @@
+package githubsim
+
+import (
+	"bytes"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// Exchange is an API request and the simulator's response to it.
+type Exchange struct {
+	Request      *http.Request // its body is spent: see RequestBody
+	RequestBody  []byte
+	Status       int
+	Header       http.Header
+	ResponseBody []byte
+}
+
+type interceptor func(http.ResponseWriter, *http.Request) (handled bool)
+
+// Intercept runs f on every request before routing, with no lock held, so that
+// it can block the request or answer it instead. Interceptors run oldest first
+// and may read the body.
+func (g *GitHub) Intercept(f func(w http.ResponseWriter, r *http.Request) (handled bool)) (remove func()) {
+	added := (*interceptor)(&f)
+	g.change(func() { g.interceptors = append(g.interceptors, added) })
+	return func() {
+		g.change(func() {
+			g.interceptors = slices.DeleteFunc(g.interceptors, func(i *interceptor) bool { return i == added })
+		})
+	}
+}
+
+// Observe calls f for every request that no interceptor handled, unknown
+// routes included, before the client receives the response. Calls may overlap.
+func (g *GitHub) Observe(f func(Exchange)) {
+	g.change(func() { g.observers = append(g.observers, f) })
+}
+
+func (g *GitHub) routes() http.Handler {
+	const (
+		repo = " /repos/{org}/{repo}"
+		team = " /orgs/{org}/teams/{slug}"
+	)
+	mux := http.NewServeMux()
+	for pattern, answer := range map[string]endpoint{
+		"/": func(*call) reply { return notFound() },
+
+		"POST /app/installations/{id}/access_tokens": g.createToken,
+
+		"GET" + repo + "/git/ref/heads/{branch...}": g.onRepo((*Repo).getRef),
+		"GET" + repo + "/git/trees/{sha...}":        g.onRepo((*Repo).getTree),
+		"GET" + repo + "/git/blobs/{sha}":           g.onRepo((*Repo).getBlob),
+		"GET" + repo + "/contents/{path...}":        g.onRepo((*Repo).getContents),
+		"GET" + repo + "/compare/{range...}":        g.onRepo((*Repo).compare),
+
+		"GET" + repo + "/pulls":                               g.onRepo((*Repo).listPulls),
+		"GET" + repo + "/commits/{sha}/pulls":                 g.onRepo((*Repo).listCommitPulls),
+		"GET" + repo + "/pulls/{number}":                      g.onPull((*Pull).get),
+		"GET" + repo + "/pulls/{number}/files":                g.onPull((*Pull).listFiles),
+		"GET" + repo + "/pulls/{number}/reviews":              g.onPull((*Pull).listReviews),
+		"POST" + repo + "/pulls/{number}/requested_reviewers": g.onPull((*Pull).requestReviewers),
+
+		"GET" + repo + "/pulls/{number}/comments":   g.onPull((*Pull).listReviewComments),
+		"POST" + repo + "/pulls/{number}/comments":  g.onPull((*Pull).createReviewComment),
+		"DELETE" + repo + "/pulls/comments/{id}":    g.onRepo((*Repo).deleteReviewComment),
+		"GET" + repo + "/issues/{number}/comments":  g.onPull((*Pull).listComments),
+		"POST" + repo + "/issues/{number}/comments": g.onPull((*Pull).createComment),
+		"PATCH" + repo + "/issues/comments/{id}":    g.onRepo((*Repo).updateComment),
+
+		"POST" + repo + "/check-runs":       g.onRepo((*Repo).createCheckRun),
+		"PATCH" + repo + "/check-runs/{id}": g.onRepo((*Repo).updateCheckRun),
+
+		"GET" + repo + "/collaborators":                   g.onRepo((*Repo).listCollaborators),
+		"GET" + repo + "/collaborators/{user}/permission": g.onRepo((*Repo).getPermission),
+
+		"GET" + team:                         g.onTeam((*Team).get),
+		"GET" + team + "/members":            g.onTeam((*Team).listMembers),
+		"GET" + team + "/memberships/{user}": g.onTeam((*Team).getMembership),
+	} {
+		mux.Handle(pattern, g.serve(answer))
+	}
+	return mux
+}
+
+// intercepted offers each request to the interceptors before next.
+func (g *GitHub) intercepted(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, ok := readBody(w, r)
+		if !ok {
+			return
+		}
+		for _, intercept := range locked(g, func() []*interceptor { return slices.Clone(g.interceptors) }) {
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			if (*intercept)(w, r) {
+				return
+			}
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (g *GitHub) serve(answer endpoint) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, ok := readBody(w, r)
+		if !ok {
+			return
+		}
+		rep := locked(g, func() reply { return answer(&call{Request: r, body: body}) })
+		for _, observe := range locked(g, func() []func(Exchange) { return slices.Clone(g.observers) }) {
+			observe(Exchange{Request: r, RequestBody: body, Status: rep.status, Header: rep.header, ResponseBody: rep.body})
+		}
+		maps.Copy(w.Header(), rep.header)
+		w.WriteHeader(rep.status)
+		_, _ = w.Write(rep.body) // a client that has gone needs no answer
+	})
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	}
+	return body, err == nil
+}
+
+// onOrg admits only the organisation's own tokens. Like GitHub, it answers 404
+// rather than reveal that something out of reach exists.
+func (g *GitHub) onOrg(answer func(*Org, *call) reply) endpoint {
+	return func(c *call) reply {
+		org, ok := g.tokenOrg(c.Header.Get("Authorization"))
+		if !ok {
+			return refuse(http.StatusUnauthorized, "Bad credentials")
+		}
+		if !strings.EqualFold(org.account.Login, c.PathValue("org")) {
+			return notFound()
+		}
+		return answer(org, c)
+	}
+}
+
+func (g *GitHub) onTeam(answer func(*Team, *call) reply) endpoint {
+	return g.onOrg(func(o *Org, c *call) reply {
+		if t := o.teams[strings.ToLower(c.PathValue("slug"))]; t != nil {
+			return answer(t, c)
+		}
+		return notFound()
+	})
+}
+
+func (g *GitHub) onRepo(answer func(*Repo, *call) reply) endpoint {
+	return g.onOrg(func(o *Org, c *call) reply {
+		if r := o.repos[strings.ToLower(c.PathValue("repo"))]; r != nil && !r.deleted {
+			return answer(r, c)
+		}
+		return notFound()
+	})
+}
+
+func (g *GitHub) onPull(answer func(*Pull, *call) reply) endpoint {
+	return g.onRepo(func(r *Repo, c *call) reply {
+		if n := c.id("number"); n >= 1 && n <= int64(len(r.pulls)) {
+			return answer(r.pulls[n-1], c)
+		}
+		return notFound()
+	})
+}
