@@ -16,7 +16,7 @@ import (
 // the result of [Symlink] or [Submodule].
 type Files map[string]string
 
-// Deleted, as a content in [Files], removes the path.
+// Deleted is the content in [Files] that removes a path.
 const Deleted = "\x00deleted"
 
 const (

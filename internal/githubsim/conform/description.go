@@ -27,8 +27,10 @@ type description struct{ routes []route }
 type route struct {
 	*routers.Route
 	pattern  *regexp.Regexp // has a named group per path parameter
-	literals int            // segments that are not parameters
+	literals int            // length of the path without its parameters
 }
+
+var parameter = regexp.MustCompile(`\{\w+\}`)
 
 // load does not validate the document itself, since GitHub's would fail.
 func load(path string) (*description, error) {
@@ -69,24 +71,17 @@ func allowDeletedForks(doc *openapi3.T) {
 	}
 }
 
-func newRoute(described *routers.Route) (r route, err error) {
-	r.Route = described
-	segments := strings.Split(r.Path, "/")
-	for i, segment := range segments {
-		name := strings.Trim(segment, "{}")
-		if name == segment {
-			segments[i] = regexp.QuoteMeta(segment)
-			r.literals++
-			continue
+func newRoute(described *routers.Route) (route, error) {
+	template := strings.ReplaceAll(described.Path, ".", `\.`)
+	pattern, err := regexp.Compile("^" + parameter.ReplaceAllStringFunc(template, func(braced string) string {
+		name := strings.Trim(braced, "{}")
+		p := described.Operation.Parameters.GetByInAndName(openapi3.ParameterInPath, name)
+		if p != nil && p.Extensions["x-multi-segment"] == true {
+			return "(?P<" + name + ">.+)"
 		}
-		value := "[^/]+"
-		if p := r.Operation.Parameters.GetByInAndName(openapi3.ParameterInPath, name); p != nil && p.Extensions["x-multi-segment"] == true {
-			value = ".+"
-		}
-		segments[i] = "(?P<" + name + ">" + value + ")"
-	}
-	r.pattern, err = regexp.Compile("^" + strings.Join(segments, "/") + "$")
-	return r, err
+		return "(?P<" + name + ">[^/]+)"
+	}) + "$")
+	return route{described, pattern, len(parameter.ReplaceAllString(described.Path, ""))}, err
 }
 
 func (d *description) find(req *http.Request) (*routers.Route, map[string]string) {
@@ -111,6 +106,8 @@ func (d *description) check(x githubsim.Exchange) error {
 	options := &openapi3filter.Options{
 		AuthenticationFunc:  openapi3filter.NoopAuthenticationFunc,
 		SkipSettingDefaults: true,
+		// ghinstallation asks for a token with the body null, which GitHub accepts.
+		ExcludeRequestBody: strings.HasSuffix(described.Path, "/access_tokens") && string(bytes.TrimSpace(x.RequestBody)) == "null",
 		// GitHub leaves out most error statuses, and the raw media type.
 		IncludeResponseStatus: x.Status < http.StatusBadRequest,
 		ExcludeResponseBody:   strings.HasSuffix(x.Header.Get("Content-Type"), ".raw"),
