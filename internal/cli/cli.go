@@ -1,0 +1,80 @@
+// Package cli is the countersign command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/countersign/countersign/internal/contract"
+)
+
+// Exit statuses.
+const (
+	exitPass = iota
+	exitBlocked
+	exitTrouble
+)
+
+// errBlocked ends a command whose report has already said why.
+var errBlocked = errors.New("blocked")
+
+// Main runs the command on the process's arguments, and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	switch err := newRoot().ExecuteContext(ctx); {
+	case err == nil:
+		return exitPass
+	case errors.Is(err, errBlocked):
+		return exitBlocked
+	default:
+		lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
+		for i := range lines {
+			lines[i] = contract.Printable(strings.ReplaceAll(lines[i], "\t", "  "))
+		}
+		fmt.Fprintln(os.Stderr, "countersign:", strings.Join(lines, "\n"))
+		return exitTrouble
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "countersign",
+		Short: "Review changes to data contracts",
+		Long: `Countersign reviews changes to data contracts. It says what changed and whom that
+breaks, requires the right version bump, and holds a pull request until the owners
+of the affected consumers approve.
+
+Start with "countersign demo", which needs no set-up.`,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(newCheck(), newDiff(), newLint(), newRules())
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nSee \"%s --help\"", err, cmd.CommandPath())
+}
+
+// takes checks the number of arguments, which want describes.
+func takes(least, most int, want string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usageError(cmd, fmt.Errorf("%s takes %s", cmd.Name(), want))
+		}
+		return nil
+	}
+}

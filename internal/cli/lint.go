@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/gitrepo"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+func newLint() *cobra.Command {
+	var o options
+	cmd := &cobra.Command{
+		Use:   "lint [PATH...]",
+		Short: "List the contracts, and report what is wrong with them or the policy",
+		Long: `Read contracts and the policy, list the contracts, and report what is wrong.
+
+With no path, it reads what a review of this repository would read. A file that you
+name must be a contract. In a folder that you name, every YAML and JSON file may be one.
+` + exitHelp,
+		Example: `  countersign lint
+  countersign lint contracts/orders.yaml --format github`,
+		Args: takes(0, math.MaxInt, "paths"),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			a, err := lint(cmd.Context(), paths, &o)
+			if err != nil {
+				return err
+			}
+			return o.finish(cmd, a)
+		},
+	}
+	o.addFormat(cmd)
+	o.addPolicy(cmd)
+	return cmd
+}
+
+func lint(ctx context.Context, paths []string, o *options) (*review.Assessment, error) {
+	// A hook that passes all changed files passes the policy too.
+	isPolicy := func(name string) bool { return filepath.Base(name) == path.Base(policy.Path) }
+	if i := slices.IndexFunc(paths, isPolicy); i >= 0 && o.policy == "" {
+		o.policy = paths[i]
+	}
+	paths = slices.DeleteFunc(paths, isPolicy)
+
+	root, inRepository := repositoryOf(".")
+	if !inRepository {
+		root = "."
+	}
+	p, problems, err := lintPolicy(root, o)
+	if err != nil {
+		return nil, err
+	}
+	var files []*catalog.File
+	if len(paths) == 0 {
+		files, err = readAll(ctx, inRepository, p)
+	}
+	for _, name := range paths {
+		var found []*catalog.File
+		if found, err = readPath(name); err != nil {
+			break
+		}
+		files = append(files, found...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return review.Lint(files, p, problems, len(paths) == 0), nil
+}
+
+func lintPolicy(root string, o *options) (*policy.Policy, []contract.Problem, error) {
+	chosen, err := o.policyFile()
+	if err != nil {
+		return nil, nil, err
+	}
+	if chosen != nil {
+		return policy.Read(chosen.Path, chosen.File)
+	}
+	if file, ok := tree.OnDisk(root, policy.Path); ok {
+		return policy.Read(policy.Path, file)
+	}
+	return &policy.Policy{}, nil, nil
+}
+
+// readAll reads the contracts of the repository or, outside one, of this folder.
+func readAll(ctx context.Context, inRepository bool, p *policy.Policy) ([]*catalog.File, error) {
+	list := func(context.Context) (tree.Tree, error) { return tree.Dir(".") }
+	if inRepository {
+		repo, err := gitrepo.Open(ctx, ".")
+		if err != nil {
+			return nil, err
+		}
+		defer repo.Close()
+		list = repo.WorkTree
+	}
+	t, err := list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c, err := catalog.Load(t, catalog.Scope{Policy: p, Anywhere: !inRepository})
+	if err != nil {
+		return nil, err
+	}
+	return c.Sorted(), nil
+}
+
+// readPath reads a named file, or the files in a named folder.
+func readPath(name string) ([]*catalog.File, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, cannotOpen(name, err)
+	}
+	if !info.IsDir() {
+		f, err := readContract(name, filepath.Dir(name))
+		if err == nil && f.Fault == nil && len(f.Contracts) == 0 {
+			f.Problems = []contract.Problem{catalog.NotAContract(f.Path)}
+		}
+		return []*catalog.File{f}, err
+	}
+	t, err := tree.Dir(name)
+	if err != nil {
+		return nil, cannotOpen(name, err)
+	}
+	scope := catalog.Scope{Policy: &policy.Policy{}, Anywhere: true}
+	var files []*catalog.File
+	for _, rel := range slices.Sorted(maps.Keys(t)) {
+		if scope.Includes(rel) {
+			f, err := readAround(filepath.Join(name, rel), t[rel], name)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, f)
+		}
+	}
+	return files, nil
+}

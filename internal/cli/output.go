@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/report"
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+const exitHelp = `
+Exit status: 0 if it passes, 1 if it fails or needs approval, and 2 for a wrong
+call or a path that cannot be opened.`
+
+// options are the flags that the reviewing commands share.
+type options struct {
+	format         report.Format
+	policy         string
+	assumeApproved bool
+}
+
+func (o *options) addFormat(cmd *cobra.Command) {
+	o.format = report.Text
+	cmd.Flags().Var(&o.format, "format", "text, markdown, json, sarif or github (workflow commands)")
+}
+
+func (o *options) addPolicy(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.policy, "policy", "", "use this policy `FILE` in place of .github/countersign.yml")
+}
+
+func (o *options) addAll(cmd *cobra.Command) {
+	o.addFormat(cmd)
+	o.addPolicy(cmd)
+	cmd.Flags().BoolVar(&o.assumeApproved, "assume-approved", false, "exit with 0 where only approvals are missing")
+}
+
+// policyFile returns the policy that the flag names, or nil.
+func (o *options) policyFile() (*review.PolicyFile, error) {
+	if o.policy == "" {
+		return nil, nil
+	}
+	file, err := readNamed(o.policy)
+	return &review.PolicyFile{Path: filepath.ToSlash(o.policy), File: file}, err
+}
+
+// readNamed reads a file that the user has named, so links and pipes are fine.
+// Of one that is too large it reads just enough to tell.
+func readNamed(name string) (tree.File, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return tree.File{}, cannotOpen(name, err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, document.MaxBytes+1))
+	if err != nil {
+		return tree.File{}, cannotOpen(name, err)
+	}
+	return tree.Holding(data), nil
+}
+
+func cannotOpen(name string, err error) error {
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot open %s: %w", name, err)
+}
+
+// finish writes the report, and turns the verdict into the command's result.
+func (o *options) finish(cmd *cobra.Command, a *review.Assessment) error {
+	out := cmd.OutOrStdout()
+	if err := report.Write(out, o.format, a, report.Options{Color: wantsColor(out)}); err != nil {
+		return err
+	}
+	if v := a.Verdict(); v == review.Fail || v == review.NeedsApproval && !o.assumeApproved {
+		return errBlocked
+	}
+	return nil
+}
+
+// wantsColor follows the conventions NO_COLOR and CLICOLOR_FORCE.
+func wantsColor(w io.Writer) bool {
+	if os.Getenv("NO_COLOR") != "" {
+		return false
+	}
+	if force := os.Getenv("CLICOLOR_FORCE"); force != "" && force != "0" {
+		return true
+	}
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}

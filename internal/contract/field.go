@@ -1,0 +1,146 @@
+package contract
+
+import "math/big"
+
+// An Element is what models and fields have in common.
+type Element struct {
+	Name string
+	Pos  Position
+	// ID survives a rename, where the format has such a thing.
+	ID string
+	// Aliases are earlier names.
+	Aliases []string
+	// Physical is the name in the warehouse, where one is stated.
+	Physical   Text
+	Deprecated Flag
+	Keys       []Key
+	Promises   []Promise
+	Traits     []Trait
+}
+
+// A Model is a table, a topic or a file: a set of records of one shape.
+type Model struct {
+	Element
+	// Unnamed marks a model that only borrows its contract's id as a name.
+	Unnamed bool
+	Record  *Record
+	Extra   Permit
+}
+
+// A Record is a list of fields. Records may be shared and may contain
+// themselves, so whatever walks them must remember where it has been.
+type Record struct {
+	Fields []*Field
+}
+
+// A Field is a column or a property. The items of an array and the keys and
+// values of a map are fields without a name.
+type Field struct {
+	Element
+	Type Type
+	// Alternates are further statements of the type, by the key that makes
+	// them, such as logicalType or snowflakeType.
+	Alternates []Alternate
+	// Required says that the field must be present.
+	Required    Flag
+	Nulls       Permit
+	HasDefault  bool
+	Enum        *Enum
+	Constraints []Constraint
+}
+
+// A Closure is a set of fields together with everything nested in them.
+type Closure struct {
+	Fields  map[*Field]bool
+	Records map[*Record]bool
+}
+
+// NewClosure returns an empty closure.
+func NewClosure() Closure {
+	return Closure{Fields: map[*Field]bool{}, Records: map[*Record]bool{}}
+}
+
+// Add adds fields and all that they hold.
+func (c Closure) Add(fields ...*Field) {
+	for _, f := range fields {
+		if f == nil || c.Fields[f] {
+			continue
+		}
+		c.Fields[f] = true
+		c.Add(f.Type.Key, f.Type.Elem)
+		if r := f.Type.Record; r != nil && !c.Records[r] {
+			c.Records[r] = true
+			c.Add(r.Fields...)
+		}
+	}
+}
+
+// An Alternate is a field's type as another key states it.
+type Alternate struct {
+	Key  string
+	Type Type
+}
+
+// A Flag is a yes or no, with the place that says so.
+type Flag struct {
+	On  bool
+	Pos Position
+}
+
+// A Permit says whether something, such as a null, may occur.
+type Permit struct {
+	State Permission
+	Pos   Position
+}
+
+// A Permission is the state of a Permit.
+type Permission int
+
+// Unsaid is kept apart from Allowed because formats read silence differently.
+const (
+	Unsaid Permission = iota
+	Allowed
+	Forbidden
+)
+
+// An Enum is a whole list of allowed values.
+type Enum struct {
+	Values []Text
+	Pos    Position
+}
+
+// A Constraint restricts a field's values beyond its type.
+type Constraint struct {
+	// Name is "minimum", "pattern", "format" and the like.
+	Name string
+	// Value is for display and, where Limit is nil, for comparison.
+	Value string
+	// Limit is the set of values left by a constraint that can be ordered.
+	Limit *Range
+	// Step is set for a constraint that allows multiples only.
+	Step *big.Rat
+	Pos  Position
+}
+
+// A Key is a primary key, a uniqueness or a relationship.
+type Key struct {
+	Kind KeyKind
+	// Fields is empty for a key that stands on its field.
+	Fields []string
+	// Ordered is set where the contract gives the fields' order a meaning.
+	Ordered bool
+	// Target is what a relationship points to.
+	Target string
+	Pos    Position
+	Traits []Trait
+}
+
+// A KeyKind is the sort of a Key, in words fit for a sentence.
+type KeyKind string
+
+// The sorts of key.
+const (
+	PrimaryKey   KeyKind = "primary key"
+	UniqueKey    KeyKind = "unique key"
+	Relationship KeyKind = "relationship"
+)

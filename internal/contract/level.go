@@ -1,0 +1,62 @@
+package contract
+
+import "slices"
+
+// A Level is the gravity of a change, and the version bump that it needs.
+type Level int
+
+// The levels, in rising order.
+const (
+	None Level = iota
+	Patch
+	Minor
+	Major
+)
+
+var levelNames = []string{"none", "patch", "minor", "major"}
+
+func (l Level) String() string { return levelNames[l] }
+
+// ParseLevel is the inverse of Level.String.
+func ParseLevel(s string) (Level, bool) {
+	i := slices.Index(levelNames, s)
+	return Level(max(i, 0)), i >= 0
+}
+
+// A Direction is a set of the ways in which two versions can be compatible.
+type Direction int
+
+const (
+	// Backward means that a reader of the new version can read all old data.
+	Backward Direction = 1 << iota
+	// Forward means that a reader of the old version can read all new data.
+	Forward
+	// Full is both.
+	Full = Backward | Forward
+)
+
+var directionNames = []string{"none", "backward", "forward", "full"}
+
+func (d Direction) String() string { return directionNames[d] }
+
+// ParseDirection is the inverse of Direction.String.
+func ParseDirection(s string) (Direction, bool) {
+	i := slices.Index(directionNames, s)
+	return Direction(max(i, 0)), i >= 0
+}
+
+// An Evolution is a contract's own policy on how it may change.
+type Evolution struct {
+	Mode    Direction
+	ModePos Position
+	Rulings []Ruling
+	// Notice is how long ahead a break must be announced.
+	Notice Range
+}
+
+// A Ruling declares the changes under one rule breaking or harmless.
+type Ruling struct {
+	Rule     string
+	Breaking bool
+	Pos      Position
+}

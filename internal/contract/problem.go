@@ -1,0 +1,68 @@
+package contract
+
+import "fmt"
+
+// A Position is a place in a file. Lines and columns start at 1.
+type Position struct {
+	Path         string
+	Line, Column int
+}
+
+// Or returns p, or fallback if p is no place.
+func (p Position) Or(fallback Position) Position {
+	if p.Line == 0 {
+		return fallback
+	}
+	return p
+}
+
+// Start returns the first position of a file.
+func Start(path string) Position { return Position{Path: path, Line: 1, Column: 1} }
+
+// A Text is a string and the place where it stands.
+type Text struct {
+	Value string
+	Pos   Position
+}
+
+// A Problem is something wrong with a file or with a pull request.
+type Problem struct {
+	Code Code
+	// Warning marks a problem that blocks nothing.
+	Warning bool
+	Pos     Position
+	// Message gives the cause and Remedy the way out, each as a sentence in
+	// which users' text has gone through Quote.
+	Message, Remedy string
+}
+
+// Error lets a problem that stops the reading of a file travel as an error.
+func (p *Problem) Error() string {
+	return fmt.Sprintf("%s:%d: %s %s", Printable(p.Pos.Path), p.Pos.Line, p.Message, p.Remedy)
+}
+
+// A Code identifies a sort of problem. Codes are part of the JSON output.
+type Code string
+
+// The sorts of problem.
+const (
+	SyntaxError       Code = "syntax-error"
+	LimitExceeded     Code = "limit-exceeded"
+	UnreadableFile    Code = "unreadable-file"
+	DuplicateKey      Code = "duplicate-key"
+	DuplicateName     Code = "duplicate-name"
+	InvalidValue      Code = "invalid-value"
+	DanglingReference Code = "dangling-reference"
+	NotAContract      Code = "not-a-contract"
+	NoFields          Code = "no-fields"
+	InvalidPolicy     Code = "invalid-policy"
+	UnknownContract   Code = "unknown-contract"
+	UnknownField      Code = "unknown-field"
+	UnknownOwner      Code = "unknown-owner"
+	VersionNotBumped  Code = "version-not-bumped"
+	VersionLowered    Code = "version-lowered"
+	VersionRemoved    Code = "version-removed"
+	VersionInvalid    Code = "version-invalid"
+	BreakInPlace      Code = "break-in-place"
+	Incompatible      Code = "incompatible"
+)

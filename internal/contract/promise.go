@@ -1,0 +1,129 @@
+package contract
+
+import "math/big"
+
+// A Promise is a quality rule or a service level.
+type Promise struct {
+	Kind PromiseKind
+	// Metric is what is measured, under one name for all its spellings.
+	Metric string
+	// Name is an id or label that tells similar promises apart.
+	Name string
+	// Field names the top-level field that a model's promise is about, if any.
+	Field string
+	// Range holds the values of the metric that keep the promise.
+	Range Range
+	// Values are the allowed values that the promise checks.
+	Values *Enum
+	// Terms is all that bears on the promise and cannot be ordered: its SQL,
+	// free text, filters and unknown settings.
+	Terms    string
+	Severity Severity
+	Pos      Position
+	Traits   []Trait
+}
+
+// A PromiseKind tells quality rules from service levels.
+type PromiseKind int
+
+// The kinds of promise.
+const (
+	Quality PromiseKind = iota
+	SLA
+)
+
+// A Severity says how seriously a broken promise is taken. More is stronger.
+type Severity int
+
+// A promise that states no severity is Failing.
+const (
+	Informing Severity = iota - 2
+	Warning
+	Failing
+	Critical
+)
+
+func (s Severity) String() string {
+	return [...]string{"info", "warning", "error", "critical"}[s-Informing]
+}
+
+// A Range is an interval of quantities. A missing bound is no bound.
+type Range struct {
+	Min, Max *Bound
+	// Text is the range as a reader of the contract would know it.
+	Text string
+	Pos  Position
+}
+
+// A Bound is one end of a Range.
+type Bound struct {
+	// Value is in the dimension's base unit.
+	Value     *big.Rat
+	Dimension Dimension
+	// Open bounds exclude their value.
+	Open bool
+}
+
+// A Dimension is what a quantity measures.
+type Dimension string
+
+// Quantities of different dimensions cannot be ordered.
+const (
+	Count   Dimension = ""
+	Percent Dimension = "%"
+	Seconds Dimension = "s"
+	// Instant is in seconds since 1970.
+	Instant Dimension = "t"
+)
+
+// IsZero reports whether the range has no bound at all.
+func (r Range) IsZero() bool { return r.Min == nil && r.Max == nil }
+
+// Identity is equal for two spellings of one range.
+func (r Range) Identity() string { return r.Min.identity() + ".." + r.Max.identity() }
+
+func (b *Bound) identity() string {
+	if b == nil {
+		return ""
+	}
+	s := b.Value.RatString()
+	if b.Value.Sign() != 0 {
+		s += string(b.Dimension)
+	}
+	if b.Open {
+		s += "!"
+	}
+	return s
+}
+
+// Comparable reports whether r and o measure the same thing. Nothing is
+// nothing in any unit, so a zero goes with every dimension.
+func (r Range) Comparable(o Range) bool {
+	var first *Bound
+	for _, b := range []*Bound{r.Min, r.Max, o.Min, o.Max} {
+		switch {
+		case b == nil || b.Value.Sign() == 0:
+		case first == nil:
+			first = b
+		case first.Dimension != b.Dimension:
+			return false
+		}
+	}
+	return true
+}
+
+// Within reports whether every value of r is a value of o.
+func (r Range) Within(o Range) bool {
+	return r.Min.inside(o.Min, +1) && r.Max.inside(o.Max, -1)
+}
+
+// inside reports whether b lies at o or beyond it in the given direction.
+func (b *Bound) inside(o *Bound, inward int) bool {
+	if o == nil || b == nil {
+		return o == nil
+	}
+	if c := b.Value.Cmp(o.Value); c != 0 {
+		return c == inward
+	}
+	return b.Open || !o.Open
+}

@@ -1,0 +1,167 @@
+package contract
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// A Version is a version as contracts write them: v2, 2.1, 1.0.0-rc.1 or 1-0-2.
+// It remembers its style, so that the next one looks the same.
+type Version struct {
+	prefix, separator string
+	digits            int
+	semver            *semver.Version
+}
+
+var (
+	dottedVersion = regexp.MustCompile(`^([vV]?)(\d+(?:\.\d+){0,2})([-+].+)?$`)
+	dashedVersion = regexp.MustCompile(`^([vV]?)(\d+-\d+-\d+)()$`)
+)
+
+// ParseVersion reads a version, and reports whether the text is one.
+func ParseVersion(text string) (Version, bool) {
+	separator, m := "-", dashedVersion.FindStringSubmatch(text)
+	if m == nil {
+		separator, m = ".", dottedVersion.FindStringSubmatch(text)
+	}
+	if m == nil {
+		return Version{}, false
+	}
+	parts := strings.Split(m[2], separator)
+	v, err := semver.NewVersion(strings.Join(parts, ".") + m[3])
+	return Version{prefix: m[1], separator: separator, digits: len(parts), semver: v}, err == nil
+}
+
+func (v Version) numbers() [3]uint64 {
+	return [3]uint64{v.semver.Major(), v.semver.Minor(), v.semver.Patch()}
+}
+
+// Compare orders two versions.
+func (v Version) Compare(o Version) int { return v.semver.Compare(o.semver) }
+
+// Major returns the first number.
+func (v Version) Major() uint64 { return v.semver.Major() }
+
+// digit returns the index of the number that a level raises.
+func (v Version) digit(l Level) int {
+	i := int(Major - l)
+	if v.Major() == 0 {
+		i++
+	}
+	return i
+}
+
+// Needs reports whether the version has a digit for the level.
+func (v Version) Needs(l Level) bool { return l != None && v.digit(l) < v.digits }
+
+// leadsTo reports whether v is a pre-release of a bump at that level, as
+// 2.0.0-rc.1 is of a major one. Nothing is promised by such a version yet.
+func (v Version) leadsTo(l Level) bool {
+	numbers := v.numbers()
+	for _, n := range numbers[min(v.digit(l)+1, len(numbers)):] {
+		if n != 0 {
+			return false
+		}
+	}
+	return v.semver.Prerelease() != ""
+}
+
+// Next returns the lowest release that is a bump of v at a level that it Needs.
+func (v Version) Next(l Level) string {
+	numbers, raised := v.numbers(), v.digit(l)
+	if !v.leadsTo(l) {
+		numbers[raised]++
+		clear(numbers[raised+1:])
+	}
+	parts := make([]string, v.digits)
+	for i := range parts {
+		parts[i] = strconv.FormatUint(numbers[i], 10)
+	}
+	return v.prefix + strings.Join(parts, v.separator)
+}
+
+// Raises reports whether next has a higher number than v at the level's digit
+// or before it.
+func (v Version) Raises(next Version, l Level) bool {
+	from, to := v.numbers(), next.numbers()
+	for i := range min(v.digit(l)+1, len(from)) {
+		if from[i] != to[i] {
+			return to[i] > from[i]
+		}
+	}
+	return false
+}
+
+// Allows reports whether next is high enough for a change at that level.
+func (v Version) Allows(next Version, l Level) bool {
+	return !v.Needs(l) || v.Raises(next, l) || v.leadsTo(l) && next.Compare(v) > 0
+}
+
+// In reports whether v lies in a range such as ^1.2. A pre-release counts as
+// its release, and an unreadable range holds everything, so that in doubt a
+// consumer is asked.
+func (v Version) In(versions string) bool {
+	constraint, err := semver.NewConstraint(versions)
+	n := v.numbers()
+	return err != nil || constraint.Check(v.semver) || constraint.Check(semver.New(n[0], n[1], n[2], "", ""))
+}
+
+// IsVersionRange reports whether text is a range such as ^1.2.
+func IsVersionRange(text string) bool {
+	_, err := semver.NewConstraint(text)
+	return err == nil
+}
+
+// Stem returns a file's name without its folder and its endings.
+func Stem(file string) string {
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	switch ending := path.Ext(stem); strings.ToLower(ending) {
+	case ".odcs", ".datacontract", ".contract", ".schema":
+		if ending != stem {
+			return strings.TrimSuffix(stem, ending)
+		}
+	}
+	return stem
+}
+
+var generation = regexp.MustCompile(`^(.+)[._:/-][vV](\d{1,9})$`)
+
+// SplitGeneration splits a name such as orders.v2 into its family and number.
+func SplitGeneration(name string) (family string, n uint64, ok bool) {
+	m := generation.FindStringSubmatch(name)
+	if m == nil {
+		return name, 0, false
+	}
+	n, err := strconv.ParseUint(m[2], 10, 64)
+	return m[1], n, err == nil
+}
+
+// Generation returns the version that is part of the contract's id or file
+// name. A contract that declares a version has none: that one governs.
+func (c *Contract) Generation() (n uint64, ok bool) {
+	if c.Version.Value != "" {
+		return 0, false
+	}
+	if _, n, ok = SplitGeneration(c.ID); !ok {
+		_, n, ok = SplitGeneration(Stem(c.Path()))
+	}
+	return n, ok
+}
+
+// Major returns the major version, whether declared or part of the name.
+func (c *Contract) Major() (n uint64, ok bool) {
+	if v, ok := ParseVersion(c.Version.Value); ok {
+		return v.Major(), true
+	}
+	return c.Generation()
+}
+
+// Family returns the id without a version, which versions side by side share.
+func (c *Contract) Family() string {
+	family, _, _ := SplitGeneration(c.ID)
+	return family
+}

@@ -1,0 +1,91 @@
+package diff
+
+import (
+	"fmt"
+
+	"github.com/countersign/countersign/internal/contract"
+)
+
+// A Change is one edit, judged by one rule.
+type Change struct {
+	Rule *Rule
+	// Level starts as the rule's, and may be overruled by a policy.
+	Level contract.Level
+	// Breaks starts as the rule's, less what this change leaves whole.
+	Breaks contract.Direction
+	// Targets are the elements changed: several where they share a definition.
+	Targets []Target
+	// Old and New are the values, normalised. They go into the fingerprints of
+	// stored approvals, so their spelling must not change between releases.
+	Old, New string
+	// Message is a sentence in which users' text has gone through contract.Quote.
+	Message string
+	// Remedy says how to do without the break. It starts as the rule's.
+	Remedy string
+	// Pos is in the new version or, for something that is gone, in the old one.
+	Pos  contract.Position
+	Side Side
+	// Anchor is the nearest place in the new version, if there is one.
+	Anchor contract.Position
+}
+
+// A Side is one of the two versions compared.
+type Side string
+
+// The sides.
+const (
+	OldSide Side = "old"
+	NewSide Side = "new"
+)
+
+// A Target is the part of the old version that a change touches. With no field it
+// is the record, with no record the model, and with no model the contract.
+type Target struct {
+	// Subject is its dotted path, such as orders.address.city.
+	Subject string
+	Model   *contract.Model
+	Record  *contract.Record
+	Field   *contract.Field
+}
+
+// Subject returns the path of the first element changed.
+func (c Change) Subject() string { return c.Targets[0].Subject }
+
+// Sentence returns the message, and where else a shared definition carries it.
+func (c Change) Sentence() string {
+	const most = 3
+	var others []string
+	for _, t := range c.Targets[1:min(len(c.Targets), 1+most)] {
+		others = append(others, t.Subject)
+	}
+	switch unnamed := len(c.Targets) - 1 - len(others); {
+	case len(others) == 0:
+		return c.Message
+	case unnamed > 0:
+		return fmt.Sprintf("%s The same goes for %s and %d more.", c.Message, contract.QuoteAll(others), unnamed)
+	}
+	return fmt.Sprintf("%s The same goes for %s.", c.Message, contract.QuoteAll(others))
+}
+
+// OfContract returns a change to a contract as a whole, at pos in the new version.
+func OfContract(rule *Rule, c *contract.Contract, pos contract.Position, before, after, message string) Change {
+	return Change{
+		Rule: rule, Level: rule.Level, Breaks: rule.Breaks, Remedy: rule.Remedy,
+		Targets: []Target{{Subject: c.ID}},
+		Old:     before, New: after, Message: message,
+		Pos: pos, Side: NewSide, Anchor: pos,
+	}
+}
+
+// Compatible reports whether changes keep a direction of compatibility, and
+// whether that can be decided.
+func Compatible(changes []Change, d contract.Direction) (compatible, decided bool) {
+	decided = true
+	for _, c := range changes {
+		if c.Breaks&d != 0 {
+			return false, true
+		}
+		decided = decided && !c.Rule.Obscures
+	}
+	return decided, decided
+}

@@ -1,0 +1,148 @@
+// Package diff says what has changed between two versions of a contract, and
+// holds the rules that name and grade each change.
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+)
+
+var quote = contract.Quote
+
+// Compare returns the changes from before to after, the gravest first. One of the
+// two is nil for a contract that is added or removed.
+func Compare(before, after *contract.Contract) []Change {
+	switch {
+	case before == nil:
+		return []Change{OfContract(ContractAdded, after, after.Pos, "", "", fmt.Sprintf("The contract %s is new.", quote(after.Label())))}
+	case after == nil:
+		c := OfContract(ContractRemoved, before, before.Pos, "", "", fmt.Sprintf("The contract %s was removed.", quote(before.Label())))
+		c.Side, c.Anchor = OldSide, contract.Position{}
+		return []Change{c}
+	}
+	d := &differ{
+		acrossFormats: before.Format != after.Format,
+		reported:      map[finding]bool{},
+		edits:         map[edit]int{},
+		records:       map[[2]*contract.Record]*visit{},
+		unnamed:       map[[2]*contract.Field]*visit{},
+	}
+	d.contract(before, after)
+	slices.SortStableFunc(d.changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(b.Level, a.Level), strings.Compare(a.Subject(), b.Subject()))
+	})
+	return d.changes
+}
+
+type differ struct {
+	acrossFormats bool
+	changes       []Change
+	// reported and edits keep a change from being reported twice.
+	reported map[finding]bool
+	edits    map[edit]int
+	// log lists the changes in the order found, repeats included.
+	log []found
+	// records and unnamed hold the pairs of shared parts that were compared.
+	records map[[2]*contract.Record]*visit
+	unnamed map[[2]*contract.Field]*visit
+}
+
+// A finding identifies a change by what it says, which two keys may both say.
+type finding struct {
+	rule                   *Rule
+	subject, before, after string
+}
+
+// An edit identifies a change by where it stands, which two fields may share.
+type edit struct {
+	rule          *Rule
+	pos           contract.Position
+	side          Side
+	before, after string
+}
+
+type found struct {
+	change int
+	target Target
+}
+
+// A place is a pair of elements being compared.
+type place struct {
+	Target
+	// label is what messages call the element.
+	label string
+	// pos is where the new element stands.
+	pos   contract.Position
+	depth int
+	// pinned keeps the target's field while nested types are compared that no
+	// consumer can name.
+	pinned bool
+}
+
+// A detail is what a rule adds to a place to make a change.
+type detail struct {
+	before, after  string
+	oldPos, newPos contract.Position
+	// keeps are the directions that the rule breaks and this change does not.
+	keeps contract.Direction
+}
+
+// report notes a change whose message is the place's label and then format.
+func (d *differ) report(at place, rule *Rule, x detail, format string, args ...any) {
+	c := Change{
+		Rule: rule, Level: rule.Level, Breaks: rule.Breaks &^ x.keeps, Remedy: rule.Remedy,
+		Old: x.before, New: x.after,
+		Message: quote(cmp.Or(at.label, at.Subject)) + fmt.Sprintf(format, args...),
+		Pos:     x.newPos.Or(at.pos), Side: NewSide, Anchor: x.newPos.Or(at.pos),
+	}
+	if x.newPos.Line == 0 && x.oldPos.Line != 0 {
+		c.Pos, c.Side = x.oldPos, OldSide
+	}
+	if d.reported[finding{rule, at.Subject, c.Old, c.New}] {
+		return
+	}
+	where := edit{rule, c.Pos, c.Side, c.Old, c.New}
+	i, ok := d.edits[where]
+	if !ok {
+		i = len(d.changes)
+		d.edits[where] = i
+		d.changes = append(d.changes, c)
+	}
+	d.reach(i, at.Target)
+	d.log = append(d.log, found{i, at.Target})
+}
+
+// reach adds a target to a change.
+func (d *differ) reach(i int, t Target) {
+	c := &d.changes[i]
+	d.reported[finding{c.Rule, t.Subject, c.Old, c.New}] = true
+	c.Targets = append(c.Targets, t)
+}
+
+// A visit is the comparison of a shared part, and what it found.
+type visit struct {
+	subject string
+	found   []found
+}
+
+// once compares a pair of parts that may be shared or recursive. A second visit
+// only adds its subject to the changes of the first, so the cost follows the
+// size of the file and not of its expansion.
+func once[K comparable](d *differ, visits map[K]*visit, pair K, at place, compare func()) {
+	if first := visits[pair]; first != nil {
+		for _, f := range first.found {
+			t := f.target
+			t.Subject, t.Model = at.Subject+strings.TrimPrefix(t.Subject, first.subject), at.Model
+			d.reach(f.change, t)
+		}
+		return
+	}
+	v, start := &visit{subject: at.Subject}, len(d.log)
+	visits[pair] = v
+	compare()
+	v.found = d.log[start:]
+}

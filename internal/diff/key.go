@@ -1,0 +1,78 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/match"
+)
+
+// modelKeys compares keys of several fields, and the primary key. A key follows
+// its fields through a rename, and comes and goes with them in silence.
+func (d *differ) modelKeys(at place, before, after []contract.Key, names fieldNames) {
+	before = slices.Clone(before)
+	for i, k := range before {
+		before[i].Fields = slices.Clone(k.Fields)
+		for j, name := range k.Fields {
+			if renamed, ok := names.renamed[name]; ok {
+				before[i].Fields[j] = renamed
+			}
+		}
+	}
+	set := pairKeys(before, after)
+	allOf := func(fields map[string]bool) func(contract.Key) bool {
+		return func(k contract.Key) bool {
+			return len(k.Fields) > 0 && !slices.ContainsFunc(k.Fields, func(name string) bool { return !fields[name] })
+		}
+	}
+	set.Removed = slices.DeleteFunc(slices.Clone(set.Removed), allOf(names.removed))
+	set.Added = slices.DeleteFunc(slices.Clone(set.Added), allOf(names.added))
+	d.pairedKeys(at, set)
+}
+
+func (d *differ) keys(at place, before, after []contract.Key) {
+	if len(before)+len(after) > 0 {
+		d.pairedKeys(at, pairKeys(before, after))
+	}
+}
+
+func pairKeys(before, after []contract.Key) *match.Set[contract.Key] {
+	return match.Of(before, after).By(spellKey).By(func(k contract.Key) string {
+		if k.Kind == contract.PrimaryKey {
+			return string(k.Kind)
+		}
+		return string(k.Kind) + strings.Join(slices.Sorted(slices.Values(k.Fields)), ",")
+	})
+}
+
+func (d *differ) pairedKeys(at place, set *match.Set[contract.Key]) {
+	for _, k := range set.Removed {
+		d.report(at, KeyRemoved, detail{before: spellKey(k), oldPos: k.Pos}, " lost its %s.", describeKey(k))
+	}
+	for _, k := range set.Added {
+		d.report(at, KeyAdded, detail{after: spellKey(k), newPos: k.Pos}, " has a new %s.", describeKey(k))
+	}
+	for _, p := range set.Pairs {
+		if spellKey(p.Old) != spellKey(p.New) || p.Old.Ordered && p.New.Ordered && !slices.Equal(p.Old.Fields, p.New.Fields) {
+			d.report(at, KeyChanged, detail{before: spellKey(p.Old), after: spellKey(p.New), newPos: p.New.Pos},
+				" had a %s, and now has a %s.", describeKey(p.Old), describeKey(p.New))
+		}
+		d.traits(at, prefixed(string(p.Old.Kind), p.Old.Traits), prefixed(string(p.Old.Kind), p.New.Traits))
+	}
+}
+
+func spellKey(k contract.Key) string {
+	return string(k.Kind) + "(" + strings.Join(slices.Sorted(slices.Values(k.Fields)), ",") + ")" + k.Target
+}
+
+func describeKey(k contract.Key) string {
+	text := string(k.Kind)
+	if len(k.Fields) > 0 {
+		text += " on " + quote(strings.Join(k.Fields, ", "))
+	}
+	if k.Target != "" {
+		text += " to " + quote(k.Target)
+	}
+	return text
+}

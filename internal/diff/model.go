@@ -1,0 +1,157 @@
+package diff
+
+import (
+	"cmp"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/match"
+)
+
+func (d *differ) models(whole place, before, after []*contract.Model) {
+	set := pairByName(before, after, func(m *contract.Model) *contract.Element { return &m.Element })
+	set.GuessClosest(func(a, b *contract.Model) float64 {
+		if len(before) == 1 && len(after) == 1 {
+			return 1
+		}
+		return max(0, match.Overlap(FieldNames(a), FieldNames(b))-0.5)
+	})
+	for _, m := range set.Removed {
+		at := place{Target: Target{Subject: m.Name, Model: m}, pos: whole.pos}
+		d.report(at, ModelRemoved, detail{before: m.Name, oldPos: m.Pos}, " was removed.")
+	}
+	for _, m := range set.Added {
+		d.report(place{Target: Target{Subject: m.Name}, pos: m.Pos}, ModelAdded, detail{after: m.Name}, " was added.")
+	}
+	for _, p := range set.Pairs {
+		d.model(p)
+	}
+}
+
+// FieldNames returns the names of a model's top-level fields.
+func FieldNames(m *contract.Model) []string {
+	names := make([]string, len(m.Record.Fields))
+	for i, f := range m.Record.Fields {
+		names[i] = f.Name
+	}
+	return names
+}
+
+func (d *differ) model(p match.Pair[*contract.Model]) {
+	before, after := p.Old, p.New
+	at := place{Target: Target{Subject: before.Name, Model: before}, pos: after.Pos}
+	if before.Name != after.Name && (!before.Unnamed || !after.Unnamed) {
+		// With all its fields kept, a model is the same one beyond doubt.
+		d.renamed(at, ModelRenamed, before.Name, after.Name, p.Guessed && match.Overlap(FieldNames(before), FieldNames(after)) < 1)
+	}
+	if from, to, moved := physicalNames(&before.Element, &after.Element); moved {
+		d.report(at, LocationChanged, detail{before: from, after: to, oldPos: before.Physical.Pos, newPos: after.Physical.Pos},
+			" moved from %s to %s.", quote(from), quote(to))
+	}
+	d.deprecation(at, before.Deprecated, after.Deprecated)
+	d.extra(at, before.Extra, after.Extra)
+	d.traits(at, before.Traits, after.Traits)
+
+	// What a model says about one of its fields is compared as the field's own,
+	// so it makes no difference where it is written.
+	fields := pairFields(before.Record, after.Record)
+	names := newFieldNames(fields)
+	oldRest, oldLent := lend(before.Element, names.ofOld)
+	newRest, newLent := lend(after.Element, names.ofNew)
+	d.fields(at, before.Record, fields, oldLent, newLent)
+	d.promises(at, oldRest.promises, newRest.promises)
+	d.modelKeys(at, oldRest.keys, newRest.keys, names)
+}
+
+// physicalNames returns an element's names in the warehouse, and whether they
+// differ by more than a rename already says.
+func physicalNames(before, after *contract.Element) (from, to string, moved bool) {
+	from, to = cmp.Or(before.Physical.Value, before.Name), cmp.Or(after.Physical.Value, after.Name)
+	return from, to, from != to && (from != before.Name || to != after.Name)
+}
+
+// fieldNames tells what has become of a model's fields, by name.
+type fieldNames struct {
+	// renamed maps each name that is kept to its new form.
+	renamed              map[string]string
+	kept, removed, added map[string]bool
+}
+
+func newFieldNames(fields *match.Set[*contract.Field]) fieldNames {
+	n := fieldNames{renamed: map[string]string{}, kept: map[string]bool{}, removed: map[string]bool{}, added: map[string]bool{}}
+	for _, p := range fields.Pairs {
+		n.renamed[p.Old.Name], n.kept[p.New.Name] = p.New.Name, true
+	}
+	for _, f := range fields.Removed {
+		n.removed[f.Name] = true
+	}
+	for _, f := range fields.Added {
+		n.added[f.Name] = true
+	}
+	return n
+}
+
+// ofOld and ofNew report whether something said about a name belongs to a field.
+// What is said about one that comes or goes is part of that change.
+func (n fieldNames) ofOld(name string) bool { return n.renamed[name] != "" || n.comesOrGoes(name) }
+func (n fieldNames) ofNew(name string) bool { return n.kept[name] || n.comesOrGoes(name) }
+
+func (n fieldNames) comesOrGoes(name string) bool { return n.removed[name] || n.added[name] }
+
+// A loan is what a model says about one field.
+type loan struct {
+	promises []contract.Promise
+	keys     []contract.Key
+}
+
+// lend splits a model's promises and keys by the field that each is about.
+func lend(m contract.Element, isField func(string) bool) (rest loan, byField map[string]loan) {
+	byField = map[string]loan{}
+	for _, p := range m.Promises {
+		if name := p.Field; name != "" && isField(name) {
+			l := byField[name]
+			p.Field = ""
+			l.promises = append(l.promises, p)
+			byField[name] = l
+		} else {
+			rest.promises = append(rest.promises, p)
+		}
+	}
+	for _, k := range m.Keys {
+		if k.Kind != contract.PrimaryKey && len(k.Fields) == 1 && isField(k.Fields[0]) {
+			name := k.Fields[0]
+			l := byField[name]
+			k.Fields = nil
+			l.keys = append(l.keys, k)
+			byField[name] = l
+		} else {
+			rest.keys = append(rest.keys, k)
+		}
+	}
+	return rest, byField
+}
+
+func (d *differ) deprecation(at place, before, after contract.Flag) {
+	x := detail{oldPos: before.Pos, newPos: after.Pos}
+	switch {
+	case after.On && !before.On:
+		d.report(at, Deprecated, x, " is now deprecated.")
+	case before.On && !after.On:
+		d.report(at, StatusRaised, x, " is no longer deprecated.")
+	}
+}
+
+// extra compares whether fields beyond those listed may occur.
+func (d *differ) extra(at place, before, after contract.Permit) {
+	if d.acrossFormats && (before.State == contract.Unsaid || after.State == contract.Unsaid) {
+		return
+	}
+	x := detail{oldPos: before.Pos, newPos: after.Pos}
+	switch wasClosed, isClosed := before.State == contract.Forbidden, after.State == contract.Forbidden; {
+	case isClosed && !wasClosed:
+		x.after = "closed"
+		d.report(at, ConstraintTightened, x, " no longer allows fields beyond those listed.")
+	case wasClosed && !isClosed:
+		x.before = "closed"
+		d.report(at, ConstraintLoosened, x, " now allows fields beyond those listed.")
+	}
+}

@@ -1,0 +1,124 @@
+package diff
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/match"
+)
+
+// promiseRules holds what differs between quality rules and service levels.
+var promiseRules = [...]struct {
+	noun                                   string
+	added, removed, strengthened, weakened *Rule
+}{
+	contract.Quality: {"quality rule", QualityAdded, QualityRemoved, QualityStrengthened, QualityWeakened},
+	contract.SLA:     {"service level", SLAAdded, SLARemoved, SLAStrengthened, SLAWeakened},
+}
+
+func (d *differ) promises(at place, before, after []contract.Promise) {
+	if len(before)+len(after) == 0 {
+		return
+	}
+	measure := func(p contract.Promise) string { return p.Metric + "|" + p.Field }
+	named := func(key func(contract.Promise) string) func(contract.Promise) string {
+		return func(p contract.Promise) string {
+			if p.Name == "" {
+				return ""
+			}
+			return p.Name + "|" + key(p)
+		}
+	}
+	subject := func(p contract.Promise) string { return measure(p) + "|" + p.Terms }
+	side := func(p contract.Promise) string {
+		if p.Range.Min != nil {
+			return subject(p) + "|min"
+		}
+		return subject(p)
+	}
+	set := match.Of(before, after).
+		By(named(promiseIdentity)).By(named(side)).By(promiseIdentity).By(side).By(subject).By(named(measure)).
+		Guess(measure)
+	for _, p := range set.Removed {
+		rules := promiseRules[p.Kind]
+		d.report(at, rules.removed, detail{before: promiseIdentity(p), oldPos: p.Pos}, " lost the %s %s.", rules.noun, quote(describePromise(p)))
+	}
+	for _, p := range set.Added {
+		rules := promiseRules[p.Kind]
+		d.report(at, rules.added, detail{after: promiseIdentity(p), newPos: p.Pos}, " has the new %s %s.", rules.noun, quote(describePromise(p)))
+	}
+	for _, p := range set.Pairs {
+		d.promise(at, p.Old, p.New)
+	}
+}
+
+func (d *differ) promise(at place, before, after contract.Promise) {
+	rules := promiseRules[before.Kind]
+	label := cmp.Or(before.Metric, before.Name, rules.noun)
+	d.traits(at, prefixed(label, before.Traits), prefixed(label, after.Traits))
+	if before.Values != nil && after.Values != nil {
+		values := at
+		if before.Field != "" {
+			values.Subject, values.label = at.Subject+"."+before.Field, ""
+		}
+		d.enum(values, before.Values, after.Values)
+		before.Values, after.Values = nil, nil
+	}
+
+	x := detail{before: promiseIdentity(before), after: promiseIdentity(after), newPos: after.Pos}
+	if x.before == x.after {
+		return
+	}
+	from, to := describePromise(before), describePromise(after)
+	if before.Severity != after.Severity {
+		from, to = from+" as "+before.Severity.String(), to+" as "+after.Severity.String()
+	}
+	if before.Range.Identity() != after.Range.Identity() {
+		x.newPos = after.Range.Pos.Or(after.Pos)
+	}
+	ordered := before.Terms == after.Terms && before.Values == after.Values && before.Range.Comparable(after.Range)
+	switch {
+	case !ordered || isPoint(before.Range) && isPoint(after.Range) && !after.Range.Within(before.Range):
+		from, to = contrast(from, to)
+		d.report(at, Undecided, x, " changed the %s %s to %s, which may promise less.", rules.noun, quote(from), quote(to))
+	case after.Range.Within(before.Range) && after.Severity >= before.Severity:
+		d.report(at, rules.strengthened, x, " strengthened the %s %s to %s.", rules.noun, quote(from), quote(to))
+	default:
+		d.report(at, rules.weakened, x, " weakened the %s %s to %s.", rules.noun, quote(from), quote(to))
+	}
+}
+
+// isPoint reports whether a range is one value, so that it has no direction.
+func isPoint(r contract.Range) bool {
+	return r.Min != nil && r.Max != nil && r.Min.Value.Cmp(r.Max.Value) == 0
+}
+
+func promiseIdentity(p contract.Promise) string {
+	return strings.Join([]string{p.Metric, p.Field, p.Range.Identity(), listed(p.Values), p.Severity.String(), document.Abridge(p.Terms)}, "|")
+}
+
+func describePromise(p contract.Promise) string {
+	text := p.Metric
+	if p.Field != "" {
+		text += " of " + p.Field
+	}
+	if before, after, ok := strings.Cut(p.Terms, "…"); ok && !p.Range.IsZero() {
+		return strings.Join(strings.Fields(text+" "+before+" "+p.Range.Text+" "+after), " ")
+	}
+	if p.Values != nil {
+		text += " [" + listed(p.Values) + "]"
+	}
+	switch {
+	case p.Terms == "":
+		text += " " + p.Range.Text
+	case p.Range.IsZero() && text != "":
+		text += ": " + p.Terms
+	case p.Range.IsZero():
+		text = p.Terms
+	default:
+		text += " (" + p.Terms + ") " + p.Range.Text
+	}
+	return cmp.Or(strings.TrimSpace(text), p.Name)
+}

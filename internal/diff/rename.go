@@ -1,0 +1,106 @@
+package diff
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/match"
+)
+
+// pairByName pairs elements by all that identifies them beyond doubt.
+func pairByName[T any](before, after []T, element func(T) *contract.Element) *match.Set[T] {
+	name := func(t T) string { return element(t).Name }
+	set := match.Of(before, after).
+		By(func(t T) string { return element(t).ID }).
+		By(func(t T) string { return "named " + name(t) }).
+		By(func(t T) string { return cmp.Or(element(t).Physical.Value, name(t)) })
+	formerly := map[string]string{}
+	for _, t := range set.Added {
+		for _, alias := range element(t).Aliases {
+			formerly[alias] = name(t)
+		}
+	}
+	return set.
+		Across(func(t T) string { return formerly[name(t)] }, name).
+		By(func(t T) string { return document.Fold(name(t)) })
+}
+
+// pairFields pairs fields by name and then, as guesses, by likeness: the same
+// description, a similar name, or the same place among their neighbours.
+func pairFields(before, after *contract.Record) *match.Set[*contract.Field] {
+	set := pairByName(before.Fields, after.Fields, func(f *contract.Field) *contract.Element { return &f.Element })
+	if len(set.Removed) == 0 || len(set.Added) == 0 {
+		return set
+	}
+	set.Guess(func(f *contract.Field) string {
+		if text := description(f); text != "" {
+			return string(f.Type.Kind) + " " + text
+		}
+		return ""
+	})
+	set.GuessClosest(func(a, b *contract.Field) float64 {
+		if a.Type.Kind != b.Type.Kind {
+			return 0
+		}
+		return nameLikeness(document.Fold(a.Name), document.Fold(b.Name))
+	})
+
+	pairOf := make(map[*contract.Field]int, 2*len(set.Pairs))
+	for i, p := range set.Pairs {
+		pairOf[p.Old], pairOf[p.New] = i+1, i+1
+	}
+	places := placesOf(before, pairOf, placesOf(after, pairOf, map[*contract.Field]string{}))
+	return set.Guess(func(f *contract.Field) string { return places[f] + f.Type.Identity() + description(f) })
+}
+
+// placesOf adds to places how far each unpaired field stands behind a paired one.
+func placesOf(r *contract.Record, pairOf map[*contract.Field]int, places map[*contract.Field]string) map[*contract.Field]string {
+	anchor, distance := 0, 0
+	for _, f := range r.Fields {
+		if distance++; pairOf[f] != 0 {
+			anchor, distance = pairOf[f], 0
+		} else {
+			places[f] = strconv.Itoa(anchor) + "+" + strconv.Itoa(distance)
+		}
+	}
+	return places
+}
+
+func description(f *contract.Field) string {
+	for _, t := range f.Traits {
+		if t.Name == "description" {
+			return strings.Join(strings.Fields(t.Value), " ")
+		}
+	}
+	return ""
+}
+
+// nameLikeness is above zero for names of which one may be an edit of the other.
+func nameLikeness(a, b string) float64 {
+	const longest, shortestPart, threshold = 200, 4, 0.6
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	if len(b) > longest || b == "" {
+		return 0
+	}
+	likeness := 1 - float64(levenshtein.ComputeDistance(a, b))/float64(len(b))
+	if likeness > threshold || len(a) >= shortestPart && strings.Contains(b, a) {
+		return likeness
+	}
+	return 0
+}
+
+func (d *differ) renamed(at place, rule *Rule, from, to string, guessed bool) {
+	x := detail{before: from, after: to}
+	if guessed {
+		d.report(at, rule, x, " is gone, and seems to have been renamed to %s.", quote(to))
+	} else {
+		d.report(at, rule, x, " was renamed to %s.", quote(to))
+	}
+}

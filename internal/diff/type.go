@@ -1,0 +1,147 @@
+package diff
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/match"
+)
+
+func (d *differ) fieldTypes(at place, before, after *contract.Field) {
+	rule := d.types(at, "type", before.Type, after.Type)
+	if len(before.Alternates)+len(after.Alternates) == 0 {
+		return
+	}
+	at.pinned = true
+	set := match.Of(before.Alternates, after.Alternates).By(func(a contract.Alternate) string { return document.Fold(a.Key) })
+	for _, p := range set.Pairs {
+		// An alternate that follows the type says nothing new.
+		if relate(p.Old.Type, p.New.Type) != rule || rule == nil {
+			d.types(at, p.New.Key, p.Old.Type, p.New.Type)
+		}
+	}
+	if rule != nil || d.acrossFormats {
+		return
+	}
+	// Where an alternate is missing, the field's type stands in for it.
+	for _, a := range set.Removed {
+		d.typeChange(at, a.Key, a.Type, after.Type)
+	}
+	for _, a := range set.Added {
+		d.typeChange(at, a.Key, before.Type, a.Type)
+	}
+}
+
+// types compares two types and all that is nested in them. It returns the rule
+// that applies to the types themselves, if any.
+func (d *differ) types(at place, key string, before, after contract.Type) *Rule {
+	rule := d.typeChange(at, key, before, after)
+	isNested := func(t contract.Type) bool { return t.Record != nil || t.Elem != nil || t.Key != nil }
+	switch {
+	case rule == TypeChanged && before.Kind != after.Kind:
+		return rule
+	case at.depth > document.MaxDepth && (isNested(before) || isNested(after)):
+		d.report(at, Undecided, detail{}, " nests too deeply to be compared.")
+		return rule
+	}
+	d.extra(at, before.Extra, after.Extra)
+	if before.Record != nil || after.Record != nil {
+		from, to := cmp.Or(before.Record, &contract.Record{}), cmp.Or(after.Record, &contract.Record{})
+		once(d, d.records, [2]*contract.Record{from, to}, at, func() { d.fields(at, from, pairFields(from, to), nil, nil) })
+	}
+	d.unnamedFields(at, "[key]", before.Key, after.Key)
+	d.unnamedFields(at, "[]", before.Elem, after.Elem)
+	return rule
+}
+
+func (d *differ) unnamedFields(at place, step string, before, after *contract.Field) {
+	if before == nil && after == nil {
+		return
+	}
+	here := at.child(step, at.Record, cmp.Or(before, at.Field), at.pos)
+	before, after = cmp.Or(before, &contract.Field{}), cmp.Or(after, &contract.Field{})
+	here.pos = after.Pos.Or(at.pos)
+	once(d, d.unnamed, [2]*contract.Field{before, after}, here, func() { d.field(here, *before, *after) })
+}
+
+func (d *differ) typeChange(at place, key string, before, after contract.Type) *Rule {
+	rule := relate(before, after)
+	if rule == nil {
+		return nil
+	}
+	x := detail{before: before.Identity(), after: after.Identity(), oldPos: before.Pos, newPos: after.Pos}
+	if before.Kind == after.Kind {
+		x.newPos = after.MeasurePos.Or(after.Pos)
+	}
+	verb := map[*Rule]string{TypeWidened: "widened", TypeNarrowed: "narrowed", TypeChanged: "changed"}[rule]
+	d.report(at, rule, x, " %s its %s from %s to %s.", verb, contract.Mention(key), quote(cmp.Or(before.Text, "none")), quote(cmp.Or(after.Text, "none")))
+	return rule
+}
+
+// relate returns the rule for going from one type to another, or nil if they are
+// the same. The same spelling is the same type even if the warehouse is another.
+func relate(before, after contract.Type) *Rule {
+	if before.Text == after.Text {
+		return nil
+	}
+	switch wider, narrower := fits(before, after), fits(after, before); {
+	case wider && narrower:
+		return nil
+	case wider:
+		return TypeWidened
+	case narrower:
+		return TypeNarrowed
+	}
+	return TypeChanged
+}
+
+// fits reports whether every value of a is a value of b.
+func fits(a, b contract.Type) bool {
+	const uuidLength = 36
+	if a.Kind == contract.UUID && b.Kind == contract.String {
+		a = contract.Type{Kind: contract.String, MinLength: uuidLength, Length: uuidLength, Padded: true, Bits: 1}
+	}
+	if !atMost(a.Length, b.Length) || a.MinLength < b.MinLength {
+		return false
+	}
+	switch b.Kind {
+	case contract.Number:
+		return slices.Contains([]contract.Kind{contract.Integer, contract.Float, contract.Decimal, contract.Number}, a.Kind)
+	case contract.Integer:
+		return (!b.Unsigned || a.Unsigned) && (a.Kind == contract.Integer && magnitude(a) <= magnitude(b) ||
+			a.Kind == contract.Decimal && a.Scale == 0 && atMost(a.Precision, digits(b)-1))
+	case contract.Float:
+		// The mantissa of a float holds every integer of less than its width.
+		return a.Kind == contract.Float && a.Bits <= b.Bits || a.Kind == contract.Integer && a.Bits < b.Bits
+	case contract.Decimal:
+		if a.Kind == contract.Integer {
+			a = contract.Type{Kind: contract.Decimal, Precision: digits(a)}
+		}
+		return a.Kind == contract.Decimal &&
+			(b.Precision == 0 || a.Precision != 0 && a.Scale <= b.Scale && a.Precision-a.Scale <= b.Precision-b.Scale)
+	case contract.String, contract.Bytes:
+		return a.Kind == b.Kind && atMost(a.Bits, b.Bits) && (a.Padded || !b.Padded)
+	case contract.Time, contract.Timestamp:
+		return a.Kind == b.Kind && a.Zone == b.Zone && a.Scale <= b.Scale
+	case contract.Other:
+		return false
+	}
+	return a.Kind == b.Kind
+}
+
+// atMost compares two measures in which zero is no bound.
+func atMost(a, b int) bool { return b == 0 || a != 0 && a <= b }
+
+// magnitude returns the bits of an integer that are not its sign.
+func magnitude(t contract.Type) int {
+	if t.Unsigned {
+		return t.Bits
+	}
+	return t.Bits - 1
+}
+
+// digits returns the decimal digits of an integer's greatest value.
+func digits(t contract.Type) int { return int(math.Ceil(float64(magnitude(t)) * math.Log10(2))) }

@@ -1,0 +1,41 @@
+package document
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// IsDocument reports whether a file's name says YAML or JSON.
+func IsDocument(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+// Fetch returns the contents of a file of a tree. An error is a
+// *contract.Problem where the file is at fault, and not where the fetching is.
+func Fetch(name string, file tree.File) ([]byte, error) {
+	unreadable := func(message, remedy string) error {
+		return &contract.Problem{Code: contract.UnreadableFile, Pos: contract.Start(name), Message: message, Remedy: remedy}
+	}
+	if file.Link {
+		return nil, unreadable("This is a symbolic link, and links are not followed.",
+			"Put the file itself here or, if it is no contract, list it under `ignore` in the policy.")
+	}
+	if err := CheckSize(name, file.Size); err != nil {
+		return nil, err
+	}
+	data, err := file.Read()
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", contract.Quote(name), err)
+	}
+	if bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")) {
+		return nil, unreadable("This file is stored in Git LFS, so the repository holds only a pointer to it.",
+			"Commit it as an ordinary file.")
+	}
+	return data, nil
+}

@@ -1,0 +1,210 @@
+// Package document reads YAML and JSON into one tree of nodes with positions.
+// It is the only place where users' bytes are decoded, and it enforces the
+// limits, so that readers can walk the result without care.
+package document
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+)
+
+// A Kind is the shape of a Node.
+type Kind int
+
+// The shapes of node.
+const (
+	Null Kind = iota
+	Scalar
+	List
+	Map
+)
+
+// A Node is a value in a document, with aliases and merge keys resolved. Scalars
+// stay text: 1.10 is not 1.1, and quotes make no difference. The methods accept
+// a nil node, which is Null.
+type Node struct {
+	kind    Kind
+	text    string
+	items   []*Node
+	entries []Entry
+	Pos     contract.Position
+
+	extent    extent
+	canonical [2]string // by order, once computed
+}
+
+// An Entry is a key of a map and its value.
+type Entry struct {
+	Key string
+	// Folded is Fold(Key).
+	Folded string
+	Pos    contract.Position
+	Value  *Node
+}
+
+// NewEntry returns an entry that a reader derives from a shorthand at pos.
+func NewEntry(key, value string, pos contract.Position) Entry {
+	return Entry{Key: key, Folded: Fold(key), Pos: pos, Value: scalar(Scalar, value, pos)}
+}
+
+// Fold makes the spellings of a key equal: primaryKey, primary_key, Primary-Key.
+func Fold(key string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(key))
+}
+
+// Kind returns the node's shape.
+func (n *Node) Kind() Kind {
+	if n == nil {
+		return Null
+	}
+	return n.kind
+}
+
+// Text returns a scalar's text without the space around it.
+func (n *Node) Text() string { return strings.TrimSpace(n.Raw()) }
+
+// Raw returns a scalar's exact text.
+func (n *Node) Raw() string {
+	if n == nil {
+		return ""
+	}
+	return n.text
+}
+
+// Bool reads a scalar as yes or no, and reports whether it is one of them.
+func (n *Node) Bool() (value, ok bool) {
+	switch strings.ToLower(n.Text()) {
+	case "true", "yes", "y", "on", "1":
+		return true, true
+	case "false", "no", "n", "off", "0":
+		return false, true
+	}
+	return false, false
+}
+
+// Items returns a list's items. Any other value counts as a list of one, since
+// people leave out the brackets.
+func (n *Node) Items() []*Node {
+	switch n.Kind() {
+	case Null:
+		return nil
+	case List:
+		return n.items
+	}
+	return []*Node{n}
+}
+
+// Texts returns the text of each item, and reports whether all are scalars.
+func (n *Node) Texts() (texts []string, ok bool) {
+	for _, item := range n.Items() {
+		if item.kind != Scalar {
+			return nil, false
+		}
+		texts = append(texts, item.Text())
+	}
+	return texts, true
+}
+
+// Entries returns a map's entries in the order written.
+func (n *Node) Entries() []Entry {
+	if n == nil {
+		return nil
+	}
+	return n.entries
+}
+
+// Get returns the value of a key in any of its spellings, or nil.
+func (n *Node) Get(key string) *Node {
+	folded := Fold(key)
+	for _, e := range n.Entries() {
+		if e.Folded == folded {
+			return e.Value
+		}
+	}
+	return nil
+}
+
+// IsEmpty reports whether the node says nothing: null, "", [] or {}.
+func (n *Node) IsEmpty() bool {
+	return n == nil || n.text == "" && len(n.items) == 0 && len(n.entries) == 0
+}
+
+// Size counts the nodes in n, with aliases expanded.
+func (n *Node) Size() int { return n.extent.nodes }
+
+// An Order says whether the order of a list's items has a meaning.
+type Order int
+
+// The choices of Order.
+const (
+	Unordered Order = iota
+	Ordered
+)
+
+// Canonical returns a short text that is equal for equal values, however they
+// are formatted. It is not safe for concurrent use.
+func (n *Node) Canonical(order Order) string {
+	if n.Kind() == Null {
+		return "null"
+	}
+	if n.canonical[order] == "" {
+		n.canonical[order] = Abridge(n.spell(order))
+	}
+	return n.canonical[order]
+}
+
+func (n *Node) spell(order Order) string {
+	var parts []string
+	switch n.kind {
+	case List:
+		for _, item := range n.items {
+			parts = append(parts, item.nested(order))
+		}
+		if order == Unordered {
+			slices.Sort(parts)
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case Map:
+		for _, e := range n.entries {
+			parts = append(parts, delimit(e.Key)+": "+e.Value.nested(order))
+		}
+		slices.Sort(parts)
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return n.Text()
+}
+
+func (n *Node) nested(order Order) string {
+	if n.kind == Scalar {
+		return delimit(n.Canonical(order))
+	}
+	return n.Canonical(order)
+}
+
+// delimit keeps a scalar from passing for structure.
+func delimit(s string) string {
+	if s == "" || strings.ContainsAny(s, `,[]{}"`) || strings.Contains(s, ": ") {
+		return strconv.Quote(s)
+	}
+	return s
+}
+
+// Abridge shortens a long text without making it equal to another.
+func Abridge(s string) string {
+	const keep = 200
+	if len(s) <= keep {
+		return s
+	}
+	sum := sha256.Sum256([]byte(s))
+	return fmt.Sprintf("%s…%x", strings.ToValidUTF8(s[:keep], ""), sum[:16])
+}

@@ -1,0 +1,92 @@
+// Package dcs reads the Data Contract Specification (datacontract.yaml),
+// versions 0.9 to 1.2.
+package dcs
+
+import (
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/sqltype"
+)
+
+var (
+	keyStandard    = element.Spelled("dataContractSpecification $schema")
+	keyHeadings    = element.Spelled("info terms")
+	keyModels      = element.Spelled("models")
+	keyDefinitions = element.Spelled("definitions")
+)
+
+// Read implements format.Format.
+func Read(src *format.Source) ([]*contract.Contract, error) {
+	return src.ReadDocuments(func(doc *document.Node) (*contract.Contract, error) {
+		if doc.Get("dataContractSpecification") == nil {
+			return nil, nil
+		}
+		return read(src, doc)
+	})
+}
+
+func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
+	r := element.NewReader(src, doc, element.Style{Standard: true, Closed: true, Types: sqltype.DataContract})
+	top := r.Section(doc)
+	top.TakeAll(keyStandard, element.IsScalar)
+	id := top.Pick(element.KeyID, element.IsScalar)
+	for _, heading := range top.TakeAll(keyHeadings, element.IsMap) {
+		top.Absorb(contract.Metadata, heading.Value.Entries()...)
+	}
+
+	c := r.Begin("dcs", top)
+	element.Identify(c, id)
+	element.Title(c, top)
+	c.Models = r.Models(r.Expect(top, keyModels, element.IsCollection, "a map of models").Value)
+	if schema := top.Pick(element.KeySchema, element.IsMap); schema.Value != nil {
+		if err := readSchema(r, src, c, schema); err != nil {
+			return nil, err
+		}
+	}
+
+	var whole contract.Element
+	for _, e := range top.TakeAll(element.KeySLA, element.Anything) {
+		r.Promises(&whole, contract.SLA, e.Value)
+	}
+	for _, e := range top.TakeAll(element.KeyQuality, element.Anything) {
+		r.ContractQuality(&whole, c.Models, e.Value)
+	}
+	c.Promises, c.Traits = whole.Promises, append(c.Traits, whole.Traits...)
+	c.Traits = append(c.Traits, r.Definitions(top.Pick(keyDefinitions, element.IsMap).Value)...)
+	return r.Finish(c, top)
+}
+
+// readSchema reads the schema block of version 0.9, which holds the structure in
+// another tool's language. One that is not understood compares as text.
+func readSchema(r *element.Reader, src *format.Source, c *contract.Contract, schema document.Entry) error {
+	specification := schema.Value.Get("specification")
+	if len(c.Models) == 0 && len(schema.Value.Entries()) == 2 {
+		style := r.Style
+		r.Style = element.Style{Types: r.Warehouse}
+		switch strings.ToLower(schema.Value.Get("type").Text()) {
+		case "dbt":
+			c.Models = r.Models(r.Specification(specification).Get("models"))
+		case "json-schema":
+			if models := r.Specification(specification); element.IsMap(models) && !element.ListsFields(models) {
+				c.Models = r.Models(models)
+			}
+		}
+		if r.Style = style; len(c.Models) > 0 {
+			return nil
+		}
+	}
+	trait := element.Note(contract.Opaque, schema.Key, schema)
+	if ref, ok := element.Reference(specification); ok {
+		text, err := src.Include(ref)
+		if err != nil {
+			return err
+		}
+		trait.Value += " " + document.Abridge(string(text))
+	}
+	c.Traits = append(c.Traits, trait)
+	return nil
+}

@@ -1,0 +1,154 @@
+package element
+
+import (
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+)
+
+// Models reads a list or a map of models.
+func (r *Reader) Models(n *document.Node) []*contract.Model {
+	var models []*contract.Model
+	seen := map[string]bool{}
+	for _, member := range members(n, keyModelName) {
+		s, name := r.open(member, keyModelName, "fields")
+		r.checkName("model", name, member.pos, seen)
+		m := r.Model(name, s)
+		r.identity(s, &m.Element)
+		m.Traits = append(m.Traits, modelKind(s)...)
+		for _, e := range s.TakeAll(KeySLA, Anything) {
+			r.Promises(&m.Element, contract.SLA, e.Value)
+		}
+		if !r.Standard {
+			r.LoosePromises(&m.Element, s)
+		}
+		s.Absorb(contract.Metadata, s.Pick(keyConfig, IsMap).Value.Entries()...)
+		unknown := contract.Metadata
+		if len(m.Record.Fields) == 0 {
+			unknown = contract.Opaque
+		}
+		m.Traits = append(m.Traits, s.traits(contractTerms, unknown)...)
+		models = append(models, m)
+	}
+	return models
+}
+
+// Model reads a model's fields, keys and quality rules, and leaves the rest of
+// the section.
+func (r *Reader) Model(name string, s *Section) *contract.Model {
+	m := &contract.Model{Element: contract.Element{Name: name, Pos: s.Pos}, Record: &contract.Record{}}
+	fields := r.fieldList(s)
+	if fields.Value == nil {
+		fields = s.Pick(KeySchema, IsCollection)
+	}
+	r.fill(m.Record, fields, s.Pick(keyRequired, isNameList).Value, r.columnLists(s))
+	if m.Extra = r.extra(s); m.Extra.State == contract.Unsaid && r.Closed {
+		m.Extra.State = contract.Forbidden
+	}
+	r.modelKeys(s, m)
+	for _, e := range s.TakeAll(KeyQuality, Anything) {
+		r.Promises(&m.Element, contract.Quality, e.Value)
+	}
+	return m
+}
+
+func (r *Reader) fieldList(s *Section) document.Entry {
+	return r.Expect(s, KeyFields, IsCollection, "a list or a map of fields")
+}
+
+func isNameList(n *document.Node) bool { return IsList(n) && isTexts(n) }
+
+// identity reads the keys by which a model or a field is known.
+func (r *Reader) identity(s *Section, e *contract.Element) {
+	if id := s.Pick(keyElementID, IsScalar); id.Value != nil {
+		e.ID = id.Value.Text()
+		e.Traits = append(e.Traits, Note(contract.Metadata, "id", id))
+	}
+	if aliases := s.Pick(keyAliases, isTexts); !aliases.Value.IsEmpty() {
+		e.Aliases, _ = aliases.Value.Texts()
+		e.Traits = append(e.Traits, Note(contract.Metadata, "aliases", aliases))
+	}
+	e.Physical = TextOf(s.Take(keyPhysicalName, IsScalar))
+	// A text in place of true is the reason for the deprecation.
+	if mark := s.Take(keyDeprecated, IsScalar); mark.Value != nil {
+		on, isFlag := mark.Value.Bool()
+		e.Deprecated = contract.Flag{On: on || !isFlag, Pos: mark.Pos}
+		if !isFlag {
+			e.Traits = append(e.Traits, Note(contract.Prose, "deprecation note", mark))
+		}
+	}
+}
+
+// modelKind reads whether a model is a table, a topic or something else. A view
+// is read like a table.
+func modelKind(s *Section) []contract.Trait {
+	s.Pick(keyLogicalType, func(n *document.Node) bool { return strings.EqualFold(n.Text(), "object") })
+	e := s.Pick(keyPhysicalType, IsScalar)
+	if e.Value == nil {
+		e = s.Pick(keyType, IsScalar)
+	}
+	if e.Value.IsEmpty() {
+		return nil
+	}
+	t := contract.Trait{Kind: contract.Location, Name: "type", Value: strings.ToLower(e.Value.Text()), Pos: e.Pos}
+	if t.Default = t.Value == "table"; t.Default || t.Value == "view" || t.Value == "object" {
+		t.Kind = contract.Metadata
+	}
+	return []contract.Trait{t}
+}
+
+func (r *Reader) extra(s *Section) contract.Permit {
+	e := s.Take(keyExtra, isFlag)
+	allowed, stated := e.Value.Bool()
+	return permit(allowed, stated, e.Pos)
+}
+
+func permit(allowed, stated bool, pos contract.Position) contract.Permit {
+	switch {
+	case !stated:
+		return contract.Permit{}
+	case allowed:
+		return contract.Permit{State: contract.Allowed, Pos: pos}
+	}
+	return contract.Permit{State: contract.Forbidden, Pos: pos}
+}
+
+// sidelines are what a model says of its fields outside their own entries, as
+// the keys that each field would have had.
+type sidelines struct {
+	names   []contract.Text
+	entries map[string][]document.Entry
+}
+
+func (l *sidelines) add(name string, pos contract.Position, e document.Entry) {
+	if l.entries == nil {
+		l.entries = map[string][]document.Entry{}
+	}
+	if l.entries[name] == nil {
+		l.names = append(l.names, contract.Text{Value: name, Pos: pos})
+	}
+	l.entries[name] = append(l.entries[name], e)
+}
+
+// columnLists reads keys such as required_columns and column_types, which are
+// all the schema that some contracts have.
+func (r *Reader) columnLists(s *Section) sidelines {
+	var l sidelines
+	list := func(k Key, required string) {
+		for _, item := range s.Take(k, isNameList).Value.Items() {
+			l.add(item.Text(), item.Pos, document.NewEntry("required", required, item.Pos))
+		}
+	}
+	list(KeyRequiredColumns, "true")
+	list(keyOptionalColumns, "false")
+	for _, byColumn := range []struct {
+		key Key
+		as  string
+	}{{KeyColumnTypes, "type"}, {keyNullable, "nullable"}, {keyEnum, "enum"}} {
+		for _, e := range s.Take(byColumn.key, IsMap).Value.Entries() {
+			l.add(e.Key, e.Pos, document.Entry{Key: byColumn.as, Folded: byColumn.as, Pos: e.Pos, Value: e.Value})
+		}
+	}
+	return l
+}

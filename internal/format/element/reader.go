@@ -1,0 +1,167 @@
+// Package element reads the parts of which YAML contracts are made: models,
+// fields, promises, servers and consumers.
+//
+// ODCS, datacontract.yaml and home-grown files spell these parts differently
+// and borrow each other's spellings. So one table of synonyms serves them all,
+// and a format's own package only finds the parts and picks a Style.
+package element
+
+import (
+	"fmt"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/sqltype"
+)
+
+// A Style holds the points on which formats disagree.
+type Style struct {
+	// Types is the dialect of the key "type", and Warehouse of physical types.
+	Types, Warehouse sqltype.Dialect
+	// Standard is set for a format with a specification. There "required" means
+	// not null, and a value that the specification forbids is an error.
+	Standard bool
+	// NotNullByDefault is set where a field is not null unless it says otherwise.
+	NotNullByDefault bool
+	// Closed is set where a model has no further fields unless it says otherwise.
+	Closed bool
+	// DefaultTarget is what a service level is about unless it says otherwise.
+	DefaultTarget string
+}
+
+// A Reader reads the elements of one document. After a failure it goes on with
+// empty results, so that callers need only check the error of Finish.
+type Reader struct {
+	Style
+
+	src  *format.Source
+	root *document.Node
+	err  error
+	// spent counts the nodes that references have added.
+	spent, depth int
+
+	// What is shared is read once, which also ends recursion.
+	records map[recordKey]*contract.Record
+	unnamed map[*document.Node]*contract.Field
+	// inherited holds the definitions in use, with the keys that anything inherits.
+	inherited map[*document.Node]map[string]bool
+	// keyOrder holds the fields' stated positions in the primary key.
+	keyOrder map[*contract.Field]int
+}
+
+// NewReader returns a reader for the document root of src.
+func NewReader(src *format.Source, root *document.Node, style Style) *Reader {
+	return &Reader{
+		Style:     style,
+		src:       src,
+		root:      root,
+		records:   map[recordKey]*contract.Record{},
+		unnamed:   map[*document.Node]*contract.Field{},
+		inherited: map[*document.Node]map[string]bool{},
+		keyOrder:  map[*contract.Field]int{},
+	}
+}
+
+func (r *Reader) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+// Invalid notes a value that has not the shape its key needs.
+func (r *Reader) Invalid(pos contract.Position, what, want string) {
+	r.src.Report(contract.Problem{
+		Code:    contract.InvalidValue,
+		Warning: !r.Standard,
+		Pos:     pos,
+		Message: fmt.Sprintf("%s cannot be read.", what),
+		Remedy:  fmt.Sprintf("Write it as %s.", want),
+	})
+}
+
+// Expect takes a key whose value must have the shape that want describes.
+func (r *Reader) Expect(s *Section, k Key, shape Shape, want string) document.Entry {
+	e := s.Take(k, shape)
+	if bad := s.find(k, Anything); e.Value == nil && bad != nil && !bad.Value.IsEmpty() && !isVariable(bad.Value) {
+		r.Invalid(bad.Pos, fmt.Sprintf("The value %s of %s", contract.Quote(bad.Value.Canonical(document.Ordered)), contract.Quote(bad.Key)), want)
+	}
+	return e
+}
+
+// isVariable reports whether a value is filled in later, as ${VAR} is.
+func isVariable(n *document.Node) bool {
+	text := n.Text()
+	return len(text) > 2 && (text[:2] == "${" || text[:2] == "{{")
+}
+
+// flag takes a key that is true or false, and reports whether it was there.
+func (r *Reader) flag(s *Section, k Key) (contract.Flag, bool) {
+	e := r.Expect(s, k, isFlag, "`true` or `false`")
+	on, stated := e.Value.Bool()
+	return contract.Flag{On: on, Pos: e.Pos}, stated
+}
+
+// A member is an item of a list, or an entry of a map, of named things.
+type member struct {
+	// name is empty for an item of a list, which has to name itself.
+	name string
+	pos  contract.Position
+	node *document.Node
+}
+
+// members lists a collection whose items give their names under the key nameKey.
+// It also understands a list of maps of one entry each: "- id: int".
+func members(n *document.Node, nameKey Key) []member {
+	all := make([]member, 0, len(n.Entries())+len(n.Items()))
+	for _, e := range n.Entries() {
+		all = append(all, member{name: e.Key, pos: e.Pos, node: e.Value})
+	}
+	if IsMap(n) {
+		return all
+	}
+	for _, item := range n.Items() {
+		switch entries := item.Entries(); {
+		case IsScalar(item):
+			all = append(all, member{name: item.Text(), pos: item.Pos})
+		case len(entries) == 1 && !has(item, nameKey) && !has(item, keyRef):
+			all = append(all, member{name: entries[0].Key, pos: item.Pos, node: entries[0].Value})
+		case !item.IsEmpty():
+			all = append(all, member{pos: item.Pos, node: item})
+		}
+	}
+	return all
+}
+
+// open returns a member's section and name. A bare value stands for the key
+// shorthand, as the type does in "id: int".
+func (r *Reader) open(m member, nameKey Key, shorthand string) (*Section, string) {
+	s := &Section{}
+	if IsMap(m.node) {
+		s = r.Section(m.node)
+	} else if !m.node.IsEmpty() {
+		s.Absorb(contract.Opaque, document.Entry{Key: shorthand, Folded: shorthand, Pos: m.pos, Value: m.node})
+	}
+	s.Pos = m.pos
+	if m.name != "" {
+		s.Pick(nameKey, func(n *document.Node) bool { return n.Text() == m.name })
+		return s, m.name
+	}
+	return s, s.Pick(nameKey, IsScalar).Value.Text()
+}
+
+// checkName notes a name that is missing, or that seen already holds.
+func (r *Reader) checkName(what, name string, pos contract.Position, seen map[string]bool) {
+	switch {
+	case name == "":
+		r.Invalid(pos, "A "+what+" without a name", "a map with a `name`")
+	case seen[name]:
+		r.src.Report(contract.Problem{
+			Code:    contract.DuplicateName,
+			Pos:     pos,
+			Message: fmt.Sprintf("There are two %ss named %s.", what, contract.Quote(name)),
+			Remedy:  "Rename or remove one.",
+		})
+	}
+	seen[name] = true
+}

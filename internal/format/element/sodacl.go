@@ -1,0 +1,55 @@
+package element
+
+import (
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format/soda"
+)
+
+var keySpecification = Spelled("specification")
+
+func isSodaCL(n *document.Node) bool {
+	return strings.EqualFold(n.Get("type").Text(), "SodaCL") && !n.Get("specification").IsEmpty()
+}
+
+// ContractQuality reads quality rules that stand above the models. SodaCL checks
+// go to the models that they name, and the rest into e.
+func (r *Reader) ContractQuality(e *contract.Element, models []*contract.Model, n *document.Node) {
+	if !isSodaCL(n) {
+		r.Promises(e, contract.Quality, n)
+		return
+	}
+	byName := map[string]*contract.Model{}
+	for _, m := range models {
+		byName[strings.ToLower(m.Name)] = m
+	}
+	for _, check := range r.sodaCL(e, n) {
+		if m := byName[strings.ToLower(check.Dataset)]; m != nil {
+			m.Promises = append(m.Promises, check.Promise)
+		} else {
+			e.Promises = append(e.Promises, elsewhere(check, ""))
+		}
+	}
+}
+
+// elsewhere returns a check as a promise of the element called name.
+func elsewhere(check soda.Check, name string) contract.Promise {
+	if check.Dataset != "" && !strings.EqualFold(check.Dataset, name) {
+		addTerms(&check.Promise, "for "+check.Dataset)
+	}
+	return check.Promise
+}
+
+func (r *Reader) sodaCL(e *contract.Element, n *document.Node) []soda.Check {
+	s := r.Section(n)
+	s.Pick(keyType, IsScalar)
+	entry := s.Pick(keySpecification, Anything)
+	e.Traits = append(e.Traits, s.traits(promiseTerms, contract.Opaque)...)
+	specification := r.Specification(entry.Value)
+	if !IsMap(specification) {
+		return []soda.Check{{Promise: contract.Promise{Metric: "SodaCL", Terms: entry.Value.Canonical(document.Ordered), Pos: entry.Pos}}}
+	}
+	return soda.Checks(specification)
+}

@@ -1,0 +1,118 @@
+// Package odcs reads the Open Data Contract Standard, versions 2.2 to 3.2.
+// Files often borrow keys from another version than they declare, so every
+// spelling is accepted under every version.
+package odcs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/element"
+)
+
+var (
+	keyStandard       = element.Spelled("kind apiVersion $schema")
+	keyInfo           = element.Spelled("info")
+	keyModels         = slices.Concat(element.KeySchema, element.KeyDataset, element.KeyModels)
+	keyTeam           = element.Spelled("team stakeholders")
+	keyDefaultElement = element.Spelled("slaDefaultElement slaDefaultColumn")
+)
+
+// Read implements format.Format.
+func Read(src *format.Source) ([]*contract.Contract, error) {
+	return src.ReadDocuments(func(doc *document.Node) (*contract.Contract, error) {
+		if !strings.EqualFold(doc.Get("kind").Text(), "DataContract") || isHomeGrown(doc) {
+			return nil, nil
+		}
+		return read(src, doc)
+	})
+}
+
+// isHomeGrown reports whether a document only claims to be ODCS, and has its
+// fields where the standard has models or nothing.
+func isHomeGrown(doc *document.Node) bool {
+	schema := doc.Get("schema")
+	isField := func(item *document.Node) bool {
+		return item.Get("type") != nil && !element.ListsFields(item)
+	}
+	items := schema.Items()
+	return element.ListsFields(doc) || element.IsMap(doc.Get("spec")) || element.ListsFields(schema) ||
+		len(items) > 0 && !slices.ContainsFunc(items, func(item *document.Node) bool { return !isField(item) })
+}
+
+func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
+	// Version 2 lists its tables under dataset, and has isNullable in place of required.
+	isV2 := element.IsList(doc.Get("dataset")) && doc.Get("schema") == nil
+	r := element.NewReader(src, doc, element.Style{Standard: true, NotNullByDefault: isV2})
+	top := r.Section(doc)
+	top.TakeAll(keyStandard, element.IsScalar)
+	top.Absorb(contract.Metadata, top.Pick(keyInfo, element.IsMap).Value.Entries()...)
+
+	c := r.Begin("odcs", top)
+	r.Types = r.Warehouse
+	element.Identify(c, top.Pick(element.KeyID, element.IsScalar))
+	if c.ID == "" {
+		c.ID = top.Peek(element.KeyName, element.IsScalar).Text()
+	}
+	element.Title(c, top)
+	c.Traits = append(c.Traits, team(top.Pick(keyTeam, element.IsCollection))...)
+	c.Models = r.Models(r.Expect(top, keyModels, element.IsCollection, "a list of tables").Value)
+
+	var whole contract.Element
+	defaultElement := top.Pick(keyDefaultElement, element.IsScalar)
+	r.DefaultTarget = defaultElement.Value.Text()
+	for _, e := range top.TakeAll(element.KeySLA, element.Anything) {
+		r.Promises(&whole, contract.SLA, e.Value)
+	}
+	for _, e := range top.TakeAll(element.KeyQuality, element.Anything) {
+		r.ContractQuality(&whole, c.Models, e.Value)
+	}
+	c.Promises, c.Traits = whole.Promises, append(c.Traits, whole.Traits...)
+	if defaultElement.Value != nil && len(c.Promises) == 0 {
+		c.Traits = append(c.Traits, element.Note(contract.Metadata, defaultElement.Key, defaultElement))
+	}
+	return r.Finish(c, top)
+}
+
+// team reads a list of members, or a named team with members. The owners are
+// the team and those of its members in that role who have not left.
+func team(e document.Entry) []contract.Trait {
+	var owners, others []string
+	var traits []contract.Trait
+	members := e.Value
+	if element.IsMap(e.Value) {
+		members = e.Value.Get("members")
+		for _, entry := range e.Value.Entries() {
+			if entry.Folded == "name" {
+				owners = append(owners, entry.Value.Canonical(document.Unordered))
+			} else if entry.Folded != "members" && !entry.Value.IsEmpty() {
+				traits = append(traits, element.Note(contract.Metadata, "team "+entry.Key, entry))
+			}
+		}
+	}
+	for _, m := range members.Items() {
+		if !strings.Contains(strings.ToLower(m.Get("role").Text()), "owner") || !m.Get("dateOut").IsEmpty() || m.Get("username").IsEmpty() {
+			others = append(others, m.Canonical(document.Unordered))
+			continue
+		}
+		owners = append(owners, m.Get("username").Canonical(document.Unordered))
+		for _, entry := range m.Entries() {
+			if entry.Folded != "username" && !strings.EqualFold(entry.Value.Text(), "owner") {
+				others = append(others, "owner's "+entry.Key+": "+entry.Value.Canonical(document.Unordered))
+			}
+		}
+	}
+	for _, t := range []struct {
+		kind   contract.TraitKind
+		name   string
+		values []string
+	}{{contract.Owner, contract.TraitOwner, owners}, {contract.Metadata, "team members", others}} {
+		if slices.Sort(t.values); len(t.values) > 0 {
+			traits = append(traits, contract.Trait{Kind: t.kind, Name: t.name, Value: strings.Join(t.values, ", "), Pos: e.Pos})
+		}
+	}
+	return traits
+}

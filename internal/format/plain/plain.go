@@ -1,0 +1,164 @@
+// Package plain reads home-grown contracts: YAML or JSON that follows no
+// standard. It knows no shapes, only the synonyms of package element, and finds
+// the parts of a contract under whatever headings they stand.
+package plain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/element"
+)
+
+var (
+	keyDefinitions = element.Spelled("definitions $defs")
+	keyObjectType  = element.Spelled("type")
+	keyIdentity    = slices.Concat(element.KeyID, element.KeyEntity, element.KeyTable, element.KeyDataset, element.KeyName)
+)
+
+// Read implements format.Format.
+func Read(src *format.Source) ([]*contract.Contract, error) {
+	return src.ReadDocuments(func(doc *document.Node) (*contract.Contract, error) {
+		if !element.IsMap(doc) || isForeign(doc) {
+			return nil, nil
+		}
+		r := element.NewReader(src, doc, element.Style{})
+		top := unwrap(r, doc)
+		if !isContract(doc, top) {
+			return nil, nil
+		}
+		return read(r, top)
+	})
+}
+
+// isForeign reports whether a document belongs to another language that lists
+// fields too, and would be misread: dbt, JSON Schema, Avro, OpenAPI, or a
+// definition that contracts share.
+func isForeign(doc *document.Node) bool {
+	isDBT := element.IsList(doc.Get("models")) && (doc.Get("version") == nil || doc.Get("version").Text() == "2") &&
+		!slices.ContainsFunc(doc.Entries(), func(e document.Entry) bool { return slices.Contains(keyIdentity, e.Folded) })
+	isType := slices.Contains([]string{"object", "record", "struct", "array"}, doc.Get("type").Text()) &&
+		doc.Get("version") == nil && doc.Get("owner") == nil
+	return isDBT || isType || strings.Contains(doc.Get("$schema").Text(), "json-schema.org") ||
+		doc.Get("openapi") != nil || doc.Get("asyncapi") != nil || doc.Get("swagger") != nil
+}
+
+// isContract reports whether a document lists fields, or at least says that it
+// is a contract, or promises something of a thing that it names.
+func isContract(doc *document.Node, top *element.Section) bool {
+	return hasFields(top) || top.Peek(element.KeyModels, listsModels) != nil ||
+		strings.EqualFold(doc.Get("kind").Text(), "DataContract") ||
+		top.Peek(keyIdentity, element.IsScalar) != nil && top.MakesPromises()
+}
+
+func hasFields(s *element.Section) bool {
+	return s.Peek(slices.Concat(element.KeyFields, element.KeySchema, element.KeyRequiredColumns, element.KeyColumnTypes), element.IsCollection) != nil
+}
+
+func listsModels(n *document.Node) bool {
+	holdsFields := func(model *document.Node) bool {
+		return element.ListsFields(model) || element.IsCollection(model.Get("schema"))
+	}
+	return element.IsList(n) && slices.ContainsFunc(n.Items(), holdsFields) ||
+		slices.ContainsFunc(n.Entries(), func(e document.Entry) bool { return holdsFields(e.Value) })
+}
+
+// unwrap lifts what stands under headings such as contract, table and schema
+// into one section.
+func unwrap(r *element.Reader, doc *document.Node) *element.Section {
+	top := r.Section(doc)
+	lift := func(k element.Key, shape element.Shape, nameAs string) bool {
+		heading := top.Pick(k, shape)
+		for _, e := range heading.Value.Entries() {
+			if nameAs != "" && (e.Folded == "name" || e.Folded == "expectedname") {
+				e.Key, e.Folded = nameAs, nameAs
+			}
+			top.Absorb(contract.Metadata, e)
+		}
+		return heading.Value != nil
+	}
+	isSchemaHeading := func(n *document.Node) bool {
+		return element.ListsFields(n) || n.Get("required_columns") != nil || n.Get("column_types") != nil ||
+			element.IsMap(n) && top.Peek(element.KeyFields, element.IsCollection) != nil
+	}
+	for lifted := true; lifted; {
+		lifted = lift(element.KeyWrapper, element.IsMap, "") ||
+			lift(element.KeyTable, element.IsMap, "table") ||
+			lift(slices.Concat(element.KeyDataset, element.KeyEntity), element.IsMap, "entity") ||
+			lift(element.KeySchema, isSchemaHeading, "entity")
+		if ref := top.Peek(element.KeySchema, element.IsMap); !lifted && ref.Get("$ref") != nil {
+			lifted = r.Follow(top, element.KeySchema)
+		}
+	}
+	top.Pick(keyObjectType, func(n *document.Node) bool { return n.Text() == "object" })
+	return top
+}
+
+func read(r *element.Reader, top *element.Section) (*contract.Contract, error) {
+	c := r.Begin("plain", top)
+	r.Types = r.Warehouse
+	element.Identify(c, top.Pick(element.KeyID, element.IsScalar))
+	if top.Peek(element.KeyModels, listsModels) != nil && !hasFields(top) {
+		if c.ID == "" {
+			element.Identify(c, top.Pick(keyIdentity, element.IsScalar))
+		}
+		c.Models = r.Models(top.Pick(element.KeyModels, listsModels).Value)
+	} else {
+		c.Models = []*contract.Model{soleModel(r, top, c)}
+	}
+	element.Title(c, top)
+	c.Traits = append(c.Traits, r.Definitions(top.Pick(keyDefinitions, element.IsMap).Value)...)
+
+	var whole contract.Element
+	top.Flatten()
+	for _, e := range top.TakeAll(element.KeySLA, element.Anything) {
+		r.Promises(&whole, contract.SLA, e.Value)
+	}
+	for _, e := range top.TakeAll(element.KeyQualitySLA, element.Anything) {
+		r.MixedPromises(&whole, e.Value)
+	}
+	for _, e := range top.TakeAll(element.KeyQuality, element.Anything) {
+		r.ContractQuality(&whole, c.Models, e.Value)
+	}
+	r.LoosePromises(&whole, top)
+	c.Traits = append(c.Traits, whole.Traits...)
+	for _, p := range whole.Promises {
+		if len(c.Models) == 1 && (p.Kind == contract.Quality || p.Field != "") {
+			c.Models[0].Promises = append(c.Models[0].Promises, p)
+		} else {
+			c.Promises = append(c.Promises, p)
+		}
+	}
+	return r.Finish(c, top)
+}
+
+// soleModel reads the model of a contract that describes just one, and settles
+// the contract's id if it has declared none.
+func soleModel(r *element.Reader, top *element.Section, c *contract.Contract) *contract.Model {
+	name := top.Pick(element.KeyEntity, element.IsScalar)
+	table := top.Pick(element.KeyTable, element.IsScalar)
+	if name.Value == nil {
+		name = table
+	}
+	if name.Value == nil {
+		name = top.Pick(element.KeyDataset, element.IsScalar)
+	}
+	if c.ID == "" {
+		// A name is the contract's where the data has one of its own, unless
+		// that is a dataset, which usually stands for both.
+		switch own := top.Peek(element.KeyName[:1], element.IsScalar); {
+		case own != nil && name.Value == nil:
+			name = top.Pick(element.KeyName, element.IsScalar)
+		case own != nil && name.Folded != "dataset":
+			element.Identify(c, top.Pick(element.KeyName, element.IsScalar))
+		}
+	}
+	c.ID = cmp.Or(c.ID, name.Value.Text())
+	m := r.Model(cmp.Or(name.Value.Text(), c.ID, contract.Stem(c.Path())), top)
+	m.Unnamed, m.Physical, m.Pos = name.Value == nil, element.TextOf(table), name.Pos.Or(m.Pos)
+	return m
+}

@@ -1,0 +1,143 @@
+package format
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+)
+
+// Referable reports whether a contract can depend on a file of that name. A
+// change to any other file needs no contract to be read.
+func Referable(name string) bool {
+	return document.IsDocument(name) || slices.Contains([]string{".sql", ".ddl", ".avsc"}, strings.ToLower(path.Ext(name)))
+}
+
+// Resolve follows a reference such as "types.yaml#/definitions/sku" that stands
+// in the document root, or in a file that root refers to. It returns nil for
+// one that dangles or leaves the repository; such a one compares by name.
+func (s *Source) Resolve(ref contract.Text, root *document.Node) (*document.Node, error) {
+	target, pointer, _ := strings.Cut(ref.Value, "#")
+	name := ref.Pos.Path
+	if target != "" {
+		var ok bool
+		if name, ok = s.locate(ref, target); !ok {
+			return nil, nil
+		}
+	}
+	if name != s.Path {
+		file, err := s.load(ref, name)
+		if file == nil {
+			return nil, err
+		}
+		root = nil
+		if len(file.Documents) > 0 {
+			root = file.Documents[0]
+		}
+	}
+	n := s.descend(root, pointer)
+	if n == nil {
+		s.Report(dangling(ref, "leads to nothing"))
+	}
+	return n, nil
+}
+
+// Include returns the text of the file that a reference names, or nil as Resolve does.
+func (s *Source) Include(ref contract.Text) ([]byte, error) {
+	name, ok := s.locate(ref, ref.Value)
+	if !ok {
+		return nil, nil
+	}
+	data, _, err := s.fetch(ref, name)
+	return document.Decode(data), err
+}
+
+// ReportCycle notes a reference that only leads back to itself.
+func (s *Source) ReportCycle(ref contract.Text) { s.Report(dangling(ref, "leads back to itself")) }
+
+// locate returns the path of a reference's file, if it may be read.
+func (s *Source) locate(ref contract.Text, target string) (string, bool) {
+	target = strings.TrimPrefix(target, "file://")
+	if strings.Contains(target, ":") {
+		return "", false
+	}
+	name := path.Join(path.Dir(ref.Pos.Path), unescape(target))
+	var p contract.Problem
+	switch {
+	case path.IsAbs(target) || !s.files.Covers(name):
+		p = dangling(ref, "leaves the repository, so only its name is compared")
+		p.Warning, p.Remedy = true, "Move the file into the repository to have it reviewed."
+	case !Referable(name):
+		p = dangling(ref, "names a file of a kind that is not read")
+		p.Remedy = "Give the file the ending `.yaml` or `.json`."
+	default:
+		return name, true
+	}
+	s.Report(p)
+	return "", false
+}
+
+func (s *Source) load(ref contract.Text, name string) (*document.File, error) {
+	if file := s.parsed[name]; file != nil {
+		return file, nil
+	}
+	data, found, err := s.fetch(ref, name)
+	if !found || err != nil {
+		return nil, err
+	}
+	return s.parse(name, data)
+}
+
+func (s *Source) fetch(ref contract.Text, name string) (data []byte, found bool, err error) {
+	if !slices.Contains(s.Inputs, name) {
+		s.Inputs = append(s.Inputs, name)
+	}
+	file, ok := s.files.Find(name)
+	if !ok {
+		s.Report(dangling(ref, "names a file that does not exist"))
+		return nil, false, nil
+	}
+	data, err = document.Fetch(name, file)
+	return data, true, err
+}
+
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+// descend follows a JSON pointer.
+func (s *Source) descend(n *document.Node, pointer string) *document.Node {
+	for step := range strings.SplitSeq(unescape(pointer), "/") {
+		if step != "" && n != nil {
+			n = s.index(n)[pointerEscapes.Replace(step)]
+		}
+	}
+	return n
+}
+
+// index keeps many references into one long list of definitions cheap.
+func (s *Source) index(n *document.Node) map[string]*document.Node {
+	index := s.indexes[n]
+	if index == nil {
+		index = map[string]*document.Node{}
+		for _, e := range n.Entries() {
+			index[e.Key] = e.Value
+		}
+		if n.Kind() == document.List {
+			for i, item := range n.Items() {
+				index[strconv.Itoa(i)] = item
+			}
+		}
+		s.indexes[n] = index
+	}
+	return index
+}
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
+}

@@ -1,0 +1,183 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/quantity"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// Read reads a policy file. With problems, the policy holds what could be read
+// and must not be relied on. An error means that the file could not be fetched.
+func Read(path string, file tree.File) (*Policy, []contract.Problem, error) {
+	data, err := document.Fetch(path, file)
+	var parsed *document.File
+	if err == nil {
+		parsed, err = document.Parse(path, data)
+	}
+	if problem, ok := format.AsProblem(err); ok {
+		return &Policy{}, []contract.Problem{problem}, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	d := &decoder{problems: parsed.Problems}
+	p := &Policy{}
+	for i, doc := range parsed.Documents {
+		if i > 0 {
+			d.invalid(doc.Pos, "The policy has a second document.", "Join the two, and remove the `---` between them.")
+			break
+		}
+		p.Content = doc.Canonical(document.Ordered)
+		d.policy(p, doc)
+	}
+	return p, d.problems, nil
+}
+
+func (d *decoder) policy(p *Policy, doc *document.Node) {
+	keys := d.settings(&p.edits)
+	maps.Copy(keys, fields{
+		"branches":  func(n *document.Node) { p.Branches = d.globs(n) },
+		"contracts": func(n *document.Node) { p.Contracts = d.globs(n) },
+		"ignore":    func(n *document.Node) { p.Ignore = d.globs(n) },
+		"admins":    func(n *document.Node) { p.Admins = d.handles(n) },
+		"owners": func(n *document.Node) {
+			p.owners = map[string][]Handle{}
+			for _, e := range d.entries(n) {
+				p.owners[strings.ToLower(e.Key)] = d.handles(e.Value)
+			}
+		},
+		"consumers": func(n *document.Node) {
+			for _, item := range n.Items() {
+				p.Consumers = append(p.Consumers, d.consumer(item))
+			}
+		},
+		"overrides": func(n *document.Node) {
+			for _, item := range n.Items() {
+				var o override
+				keys := d.settings(&o.edits)
+				keys["paths"] = func(n *document.Node) { o.paths = d.globs(n) }
+				d.object(item, keys, "paths")
+				p.overrides = append(p.overrides, o)
+			}
+		},
+	})
+	d.object(doc, keys)
+}
+
+// settings returns the keys that may stand at the top and in an override.
+func (d *decoder) settings(edits *[]func(*Settings)) fields {
+	set := func(edit func(*Settings)) { *edits = append(*edits, edit) }
+	return fields{
+		"mode": func(n *document.Node) {
+			mode := d.choice(n, "enforce", "report")
+			set(func(s *Settings) { s.ReportOnly = mode == "report" })
+		},
+		"rules": func(n *document.Node) {
+			for _, e := range d.entries(n) {
+				id := d.ruleID(e.Key, e.Pos)
+				level, _ := contract.ParseLevel(d.choice(e.Value, "major", "minor", "patch", "ignore"))
+				set(func(s *Settings) { s.Rules[id] = level })
+			}
+		},
+		"compatibility": func(n *document.Node) {
+			if strings.HasSuffix(strings.ToLower(n.Text()), "_transitive") {
+				d.unsupported(n, "A transitive mode", "Use `backward`, `forward` or `full`.")
+				return
+			}
+			mode, _ := contract.ParseDirection(d.choice(n, "none", "backward", "forward", "full"))
+			set(func(s *Settings) { s.Compatibility = mode })
+		},
+		"fallback_owners": func(n *document.Node) {
+			owners := d.handles(n)
+			set(func(s *Settings) { s.FallbackOwners = owners })
+		},
+		"require": func(n *document.Node) {
+			d.object(n, fields{
+				"bump_from": func(n *document.Node) {
+					level, ok := contract.ParseLevel(d.choice(n, "patch", "minor", "major", "never"))
+					if !ok {
+						level = never
+					}
+					set(func(s *Settings) { s.BumpFrom = level })
+				},
+				"changelog":          d.onlyOff("`require.changelog`"),
+				"owner":              d.onlyOff("`require.owner`"),
+				"review_period":      d.onlyZero("`require.review_period`"),
+				"deprecation_notice": d.onlyZero("`require.deprecation_notice`"),
+			})
+		},
+	}
+}
+
+// onlyOff and onlyZero refuse a requirement that is not enforced, because to
+// accept it would pass pull requests that the policy means to block.
+func (d *decoder) onlyOff(what string) func(*document.Node) {
+	return func(n *document.Node) {
+		if d.flag(n) {
+			d.unsupported(n, what, "Set it to `false`.")
+		}
+	}
+}
+
+func (d *decoder) onlyZero(what string) func(*document.Node) {
+	return func(n *document.Node) {
+		if q, ok := quantity.Parse(n.Text(), ""); !ok || q.Value.Sign() != 0 {
+			d.unsupported(n, what, "Set it to `0d`.")
+		}
+	}
+}
+
+func (d *decoder) unsupported(n *document.Node, what, remedy string) {
+	d.invalid(n.Pos, what+" is not supported by this release.", remedy)
+}
+
+var repositoryName = regexp.MustCompile(`^[\w.-]+/[\w.-]+$`)
+
+func (d *decoder) consumer(n *document.Node) Consumer {
+	c := Consumer{Consumer: contract.Consumer{Pos: n.Pos}}
+	d.object(n, fields{
+		"name":     func(n *document.Node) { c.Name = d.text(n) },
+		"contract": func(n *document.Node) { c.Contract = d.text(n) },
+		"fields":   func(n *document.Node) { c.Fields = d.texts(n) },
+		"strict":   func(n *document.Node) { c.Strict = d.flag(n) },
+		"owners": func(n *document.Node) {
+			for _, item := range n.Items() {
+				if c.Owners = append(c.Owners, d.text(item)); strings.HasPrefix(item.Text(), "@") {
+					d.handles(item)
+				}
+			}
+		},
+		"tolerates": func(n *document.Node) {
+			for _, item := range n.Items() {
+				c.Tolerates = append(c.Tolerates, d.ruleID(d.text(item), item.Pos))
+			}
+		},
+		"version": func(n *document.Node) {
+			if c.Version = d.text(n); !contract.IsVersionRange(c.Version) {
+				d.invalid(n.Pos, fmt.Sprintf("%s is no range of versions.", contract.Quote(c.Version)), "Write it like `^1.2` or `>=1, <3`.")
+			}
+		},
+		"repository": func(n *document.Node) {
+			if c.Repository = d.text(n); !repositoryName.MatchString(c.Repository) {
+				d.invalid(n.Pos, fmt.Sprintf("%s is no repository.", contract.Quote(c.Repository)), "Write it as `owner/name`.")
+			}
+		},
+	}, "name", "contract")
+	return c
+}
+
+func (d *decoder) ruleID(text string, pos contract.Position) string {
+	id := strings.ToLower(text)
+	if diff.Lookup(id) == nil {
+		d.invalid(pos, fmt.Sprintf("There is no rule %s.", contract.Quote(text)),
+			suggest(id, diff.RuleIDs(), "Run `countersign rules` for the list."))
+	}
+	return id
+}

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/review"
+)
+
+// The JSON report is a public interface: fields may be added, never changed.
+const schemaVersion = 1
+
+type jsonReport struct {
+	SchemaVersion int            `json:"schema_version"`
+	Result        string         `json:"result"`
+	ReportedOnly  bool           `json:"reported_only"`
+	Summary       string         `json:"summary"`
+	Contracts     []jsonContract `json:"contracts"`
+	Approvals     []jsonApproval `json:"approvals"`
+	Problems      []jsonProblem  `json:"problems"`
+}
+
+type jsonContract struct {
+	ID            string           `json:"id"`
+	Path          string           `json:"path"`
+	Format        string           `json:"format"`
+	Fields        int              `json:"fields"`
+	OldVersion    string           `json:"old_version"`
+	NewVersion    string           `json:"new_version"`
+	RequiredBump  string           `json:"required_bump"`
+	NextVersion   string           `json:"next_version"`
+	Enforced      bool             `json:"enforced"`
+	Compatibility map[string]*bool `json:"compatibility"`
+	Changes       []jsonChange     `json:"changes"`
+	Consumers     []jsonConsumer   `json:"consumers"`
+}
+
+type jsonChange struct {
+	Rule    string    `json:"rule"`
+	Level   string    `json:"level"`
+	Subject string    `json:"subject"`
+	Also    []string  `json:"also,omitempty"`
+	Path    string    `json:"path"`
+	Side    diff.Side `json:"side"`
+	Line    int       `json:"line"`
+	Message string    `json:"message"`
+	Remedy  string    `json:"remedy,omitempty"`
+}
+
+type jsonConsumer struct {
+	Name   string          `json:"name"`
+	Owners []policy.Handle `json:"owners"`
+	State  review.State    `json:"state"`
+}
+
+type jsonApproval struct {
+	For      review.Party `json:"for"`
+	Contract string       `json:"contract"`
+	jsonConsumer
+	Role     review.Role `json:"role"`
+	Enforced bool        `json:"enforced"`
+}
+
+type jsonProblem struct {
+	Code     contract.Code `json:"code"`
+	Severity string        `json:"severity"`
+	Path     string        `json:"path"`
+	Line     int           `json:"line"`
+	Message  string        `json:"message"`
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// mapAll converts a list, and never returns the nil that JSON spells null.
+func mapAll[From, To any](list []From, convert func(From) To) []To {
+	out := make([]To, len(list))
+	for i, item := range list {
+		out[i] = convert(item)
+	}
+	return out
+}
+
+func newJSONReport(a *review.Assessment) jsonReport {
+	verdict := a.Verdict()
+	return jsonReport{
+		SchemaVersion: schemaVersion,
+		Result:        [...]string{review.Pass: "pass", review.Reported: "pass", review.NeedsApproval: "needs_approval", review.Fail: "fail"}[verdict],
+		ReportedOnly:  verdict == review.Reported,
+		Summary:       Headline(a),
+		Contracts:     mapAll(a.Findings, newJSONContract),
+		Approvals: mapAll(a.Requirements, func(r *review.Requirement) jsonApproval {
+			return jsonApproval{For: r.Party, Contract: r.Contract, jsonConsumer: newJSONConsumer(r), Role: r.Approvers.Role, Enforced: r.Exemption == review.Enforced}
+		}),
+		Problems: mapAll(a.Problems, func(p review.Problem) jsonProblem {
+			severity := "error"
+			if p.Warning {
+				severity = "warning"
+			}
+			return jsonProblem{Code: p.Code, Severity: severity, Path: p.Pos.Path, Line: p.Pos.Line, Message: p.Message + " " + p.Remedy}
+		}),
+	}
+}
+
+func newJSONContract(f *review.Finding) jsonContract {
+	c := f.Contract()
+	out := jsonContract{
+		ID: c.ID, Path: c.Path(), Format: c.Format, Fields: c.FieldCount(),
+		OldVersion: f.BaseVersion, RequiredBump: f.Bump.String(), NextVersion: f.NextVersion,
+		Enforced:      f.Exemption == review.Enforced,
+		Compatibility: map[string]*bool{},
+		Changes:       mapAll(f.Changes, newJSONChange),
+		Consumers:     mapAll(f.Consumers, newJSONConsumer),
+	}
+	if f.New != nil {
+		out.NewVersion = f.New.Version.Value
+	}
+	for _, d := range []contract.Direction{contract.Backward, contract.Forward} {
+		out.Compatibility[d.String()] = nil
+		if compatible, decided := f.Compatible[d]; decided {
+			out.Compatibility[d.String()] = &compatible
+		}
+	}
+	return out
+}
+
+func newJSONChange(c diff.Change) jsonChange {
+	out := jsonChange{
+		Rule: c.Rule.ID, Level: c.Level.String(), Subject: c.Subject(),
+		Also: mapAll(c.Targets[1:], func(t diff.Target) string { return t.Subject }),
+		Path: c.Pos.Path, Side: c.Side, Line: c.Pos.Line, Message: c.Sentence(),
+	}
+	if c.Level == contract.Major {
+		out.Remedy = c.Remedy
+	}
+	return out
+}
+
+func newJSONConsumer(r *review.Requirement) jsonConsumer {
+	return jsonConsumer{Name: r.Name, Owners: append([]policy.Handle{}, r.Approvers.Handles...), State: r.State}
+}

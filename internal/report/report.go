@@ -1,0 +1,131 @@
+// Package report renders an assessment for people and for machines. The wording
+// is in package templates.
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/review"
+)
+
+// A Format is a way to write a report.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	Markdown Format = "markdown"
+	JSON     Format = "json"
+	SARIF    Format = "sarif"
+	// GitHub is the workflow commands of GitHub Actions.
+	GitHub Format = "github"
+)
+
+// Formats lists them all.
+var Formats = []Format{Text, Markdown, JSON, SARIF, GitHub}
+
+// Options say where a report is going.
+type Options struct {
+	// Color is for text on a terminal.
+	Color bool
+	// Pull is set where the report is posted on a pull request.
+	Pull *Pull
+}
+
+// A Pull is what a report needs to know of a pull request.
+type Pull struct {
+	Draft bool
+	// Mentions are the handles to be notified. Any other is written as code.
+	Mentions []policy.Handle
+}
+
+// Write writes the report on a.
+func Write(w io.Writer, f Format, a *review.Assessment, o Options) error {
+	var text string
+	switch f {
+	case JSON:
+		return writeJSON(w, newJSONReport(a))
+	case SARIF:
+		return writeJSON(w, newSARIF(a))
+	case GitHub:
+		text = workflowCommands(a)
+	case Markdown:
+		text = Summary(a, o.Pull)
+	default:
+		text = style{color: o.Color}.render("report.txt.tmpl", newView(a, nil))
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// Headline returns the verdict and the next step, in plain text.
+func Headline(a *review.Assessment) string {
+	return plain(style{}.render("headline", newView(a, nil)))
+}
+
+// plain drops the backticks around users' text, for places that show no markup.
+func plain(s string) string { return strings.ReplaceAll(s, "`", "") }
+
+// maxSummary keeps within GitHub's limits on comments and check runs, and leaves
+// room for a marker or a preface.
+const maxSummary = 64_000 // bytes
+
+// Summary returns the report in Markdown. Its lists are cut until it fits GitHub.
+func Summary(a *review.Assessment, pull *Pull) string {
+	v := newView(a, pull)
+	for most := 32; ; most /= 2 {
+		if text := (style{markdown: true, most: most}).render("report.md.tmpl", v); len(text) <= maxSummary || most == 1 {
+			return text
+		}
+	}
+}
+
+// Incomplete returns the title and summary for a review that failed for a cause,
+// which has gone through contract.Quote.
+func Incomplete(cause string, retrying bool) (title, summary string) {
+	v := struct {
+		Cause    string
+		Retrying bool
+	}{cause, retrying}
+	return style{}.render("incomplete.title", v), style{}.render("incomplete.md.tmpl", v)
+}
+
+// SharedHead returns the preface for a summary that is another pull request's.
+func SharedHead(number int) string { return style{}.render("shared.md.tmpl", number) }
+
+// Suggestion returns the review comment that mends a problem's line, whose present
+// text is given. It fails where the line is not what the problem expects.
+func Suggestion(p review.Problem, line string) (string, bool) {
+	const longest = 500
+	runes := []rune(line)
+	if p.Fix == nil || p.Pos.Column > len(runes) || len(runes) > longest || strings.Contains(line, "```") {
+		return "", false
+	}
+	head, tail := string(runes[:p.Pos.Column-1]), string(runes[p.Pos.Column-1:])
+	// The value starts at the column, or after the quote that stands there.
+	if i := strings.Index(tail, p.Fix.Old); i < 0 || i > 1 {
+		return "", false
+	}
+	return style{}.render("suggestion.md.tmpl", struct{ Message, Remedy, Line string }{
+		p.Message, p.Remedy, head + strings.Replace(tail, p.Fix.Old, p.Fix.New, 1),
+	}), true
+}
+
+// String, Set and Type make a Format a command-line flag.
+func (f *Format) String() string { return string(*f) }
+
+// Set implements pflag.Value.
+func (f *Format) Set(name string) error {
+	if !slices.Contains(Formats, Format(strings.ToLower(name))) {
+		return fmt.Errorf("choose one of %v", Formats)
+	}
+	*f = Format(strings.ToLower(name))
+	return nil
+}
+
+// Type implements pflag.Value.
+func (*Format) Type() string { return "FORMAT" }

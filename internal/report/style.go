@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"text/template"
+
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/templates"
+)
+
+// A style is how the templates' functions behave. The zero style is plain text.
+type style struct {
+	markdown, color bool
+	// most is the length at which "first" cuts a list, if above zero.
+	most int
+}
+
+var parsed = template.Must(template.New("").Funcs(style{}.funcs(nil)).ParseFS(templates.Files, "*.tmpl"))
+
+// render panics on an error, since templates and their data are both our own.
+func (s style) render(name string, data any) string {
+	t := template.Must(parsed.Clone())
+	return execute(t.Funcs(s.funcs(t)), name, data)
+}
+
+func execute(t *template.Template, name string, data any) string {
+	var b strings.Builder
+	if err := t.ExecuteTemplate(&b, name, data); err != nil {
+		panic(err)
+	}
+	return b.String()
+}
+
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+)
+
+func (s style) paint(code, text string) string {
+	switch {
+	case s.color:
+		return "\x1b[" + code + "m" + text + "\x1b[0m"
+	case s.markdown && code == bold:
+		return "**" + text + "**"
+	}
+	return text
+}
+
+func (s style) funcs(t *template.Template) template.FuncMap {
+	painter := func(code string) func(string) string {
+		return func(text string) string { return s.paint(code, text) }
+	}
+	return template.FuncMap{
+		"include": func(name string, data any) string { return execute(t, name, data) },
+		"bold":    painter(bold), "faint": painter(faint), "red": painter(red), "yellow": painter(yellow),
+		"verdictColor": func(v review.Verdict, text string) string {
+			color := [...]string{review.Pass: green, review.Reported: yellow, review.NeedsApproval: yellow, review.Fail: red}[v]
+			return s.paint(bold+";"+color, text)
+		},
+		"level": func(name string) string {
+			return s.paint(map[string]string{"major": red, "minor": yellow, "patch": faint}[name], name)
+		},
+		"first": func(list reflect.Value) reflect.Value { return list.Slice(0, s.shown(list.Len())) },
+		"more": func(list reflect.Value) string {
+			if n := list.Len() - s.shown(list.Len()); n > 0 {
+				return fmt.Sprintf("\n- … and %d more. `countersign check` lists them all.", n)
+			}
+			return ""
+		},
+		"count":      count,
+		"list":       func(items []string) string { return enumerate(items, "and") },
+		"either":     func(items []string) string { return enumerate(items, "or") },
+		"sentence":   func(text string) string { return text + "." },
+		"trimDot":    func(text string) string { return strings.TrimSuffix(text, ".") },
+		"lowerFirst": func(text string) string { return strings.ToLower(text[:1]) + text[1:] },
+		"indent":     func(text string) string { return prefixLines("    ", text) },
+		"lineDiff":   lineDiff,
+	}
+}
+
+func (s style) shown(n int) int {
+	if s.most > 0 {
+		return min(n, s.most)
+	}
+	return n
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// enumerate joins a few items as a sentence would, and counts the rest.
+func enumerate(items []string, conjunction string) string {
+	const most = 5
+	switch n := len(items); {
+	case n < 2:
+		return strings.Join(items, "")
+	case n > most:
+		return fmt.Sprintf("%s %s %d more", strings.Join(items[:most-1], ", "), conjunction, n-most+1)
+	default:
+		return strings.Join(items[:n-1], ", ") + " " + conjunction + " " + items[n-1]
+	}
+}
+
+func prefixLines(prefix, text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		b.WriteString(prefix + line)
+	}
+	return b.String()
+}

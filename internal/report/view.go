@@ -1,0 +1,246 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/review"
+)
+
+// A view is an assessment laid out for the templates. Every text in it is safe
+// in Markdown, but for those marked as for terminals.
+type view struct {
+	Verdict                            review.Verdict
+	Listing, OnlyReported              bool
+	PolicyChanged, PolicyNeedsApproval bool
+
+	Contracts, Breaking, WithHarmless      []contractView
+	ContractCount, Added, Breaks, Harmless int
+	// Blockers are the errors that are enforced.
+	Errors, Blockers, Warnings []problemView
+
+	Approvals []approvalView
+	// Awaited, Objecting, Approving and Spared name parties by their state.
+	Awaited, Objecting, Approving, Spared []string
+	// Again is set where all those awaited have approved before.
+	Again             bool
+	Draft, AskedLater bool
+}
+
+type contractView struct {
+	Name, Path, Versions, Format, Owner string
+	// File is for terminals.
+	File           string
+	Fields         int
+	Bumped         bool
+	Predecessor    string
+	Exemption      review.Exemption
+	Consumers      []string
+	Breaks, Others []changeView
+}
+
+type changeView struct {
+	Rule, Level, Message, Remedy string
+	// Location is for terminals.
+	Location string
+}
+
+type problemView struct {
+	Code                   contract.Code
+	Place, Message, Remedy string
+	IsAboutVersion         bool
+	// Location is for terminals.
+	Location string
+}
+
+type approvalView struct {
+	Party                    review.Party
+	Role                     review.Role
+	State                    review.State
+	Name, By, Unseen         string
+	Handles, Subjects, Notes []string
+	Exempt                   bool
+}
+
+func newView(a *review.Assessment, pull *Pull) *view {
+	v := &view{Verdict: a.Verdict(), Listing: a.Listing, PolicyChanged: a.PolicyChanged, ContractCount: len(a.Findings)}
+	v.OnlyReported = v.Verdict == review.Reported
+	for _, f := range a.Findings {
+		v.addContract(f)
+	}
+	for _, p := range a.Problems {
+		v.addProblem(p)
+	}
+	v.addApprovals(a, pull)
+	if pull != nil {
+		v.Draft = pull.Draft
+		v.AskedLater = len(v.Awaited) > 0 && len(pull.Mentions) == 0 && (pull.Draft || len(v.Blockers) > 0) &&
+			slices.ContainsFunc(v.Approvals, func(r approvalView) bool { return len(r.Handles) > 0 })
+	}
+	return v
+}
+
+func (v *view) addContract(f *review.Finding) {
+	c := f.Contract()
+	cv := contractView{
+		Name: contract.Mention(c.Label()), Path: contract.Quote(c.Path()), File: contract.Printable(c.Path()),
+		Format: c.Format, Fields: c.FieldCount(), Exemption: f.Exemption,
+	}
+	cv.Versions, cv.Bumped = versions(f)
+	if owner := c.Owner(); owner != "" {
+		cv.Owner = contract.Mention(owner)
+	}
+	if f.Beside {
+		cv.Predecessor = contract.Quote(f.Old.Path())
+	}
+	if f.Old == nil || f.Beside {
+		v.Added++
+	}
+	for _, r := range f.Consumers {
+		cv.Consumers = append(cv.Consumers, contract.Mention(r.Name))
+	}
+	advised := map[string]bool{}
+	for _, change := range f.Changes {
+		one := changeView{Rule: change.Rule.ID, Level: change.Level.String(), Message: change.Sentence(), Location: fmt.Sprint("line ", change.Pos.Line)}
+		if change.Pos.Path != c.Path() {
+			one.Location = location(change.Pos)
+		} else if change.Side == diff.OldSide {
+			one.Location = "old " + one.Location
+		}
+		if change.Level != contract.Major || f.Beside {
+			cv.Others = append(cv.Others, one)
+			continue
+		}
+		// Advice is given once for a run of like breaks.
+		if !advised[change.Remedy] {
+			advised[change.Remedy], one.Remedy = true, change.Remedy
+		}
+		cv.Breaks = append(cv.Breaks, one)
+	}
+	v.Contracts = append(v.Contracts, cv)
+	if v.Breaks += len(cv.Breaks); len(cv.Breaks) > 0 {
+		v.Breaking = append(v.Breaking, cv)
+	}
+	if v.Harmless += len(cv.Others); len(cv.Others) > 0 {
+		v.WithHarmless = append(v.WithHarmless, cv)
+	}
+}
+
+func versions(f *review.Finding) (text string, bumped bool) {
+	spell := func(version string) string {
+		if strings.Trim(version, "0123456789.") == "" && len(version) < 40 {
+			return version
+		}
+		return contract.Quote(version)
+	}
+	to := f.Contract().Version.Value
+	if f.Old == nil || f.New == nil || to == f.Old.Version.Value || f.BaseVersion == "" || to == "" {
+		return spell(to), f.Old != nil && to != f.Old.Version.Value
+	}
+	return spell(f.BaseVersion) + " → " + spell(to), true
+}
+
+func location(pos contract.Position) string {
+	return fmt.Sprintf("%s:%d", contract.Printable(pos.Path), pos.Line)
+}
+
+var versionCodes = []contract.Code{
+	contract.VersionNotBumped, contract.VersionLowered, contract.VersionRemoved, contract.VersionInvalid,
+	contract.BreakInPlace, contract.Incompatible,
+}
+
+func (v *view) addProblem(p review.Problem) {
+	pv := problemView{
+		Code: p.Code, Message: p.Message, Remedy: p.Remedy, IsAboutVersion: slices.Contains(versionCodes, p.Code),
+		Place: fmt.Sprintf("%s, line %d", contract.Quote(p.Pos.Path), p.Pos.Line), Location: location(p.Pos),
+	}
+	if p.Warning {
+		v.Warnings = append(v.Warnings, pv)
+		return
+	}
+	if v.Errors = append(v.Errors, pv); p.Exemption == review.Enforced {
+		v.Blockers = append(v.Blockers, pv)
+	}
+}
+
+// addApprovals gives one line to the requirements that differ only in their contract.
+func (v *view) addApprovals(a *review.Assessment, pull *Pull) {
+	lines := map[string]int{}
+	asked := map[string]bool{}
+	for _, r := range a.Requirements {
+		line := newApprovalView(r, pull)
+		key := fmt.Sprint(line.Party, line.Name, line.Role, line.State, line.By, line.Handles, line.Exempt)
+		i, ok := lines[key]
+		if !ok {
+			i, lines[key] = len(v.Approvals), len(v.Approvals)
+			v.Approvals = append(v.Approvals, line)
+		}
+		v.Approvals[i].addBreaks(r.Breaks)
+		asked[line.Name] = true
+		v.PolicyNeedsApproval = v.PolicyNeedsApproval || r.Party == review.ForPolicy
+	}
+	v.Again = true
+	for i, line := range v.Approvals {
+		slices.Sort(line.Subjects)
+		v.Approvals[i].Subjects = slices.Compact(line.Subjects)
+		party := style{}.render("party", line)
+		switch {
+		case line.Exempt:
+		case line.State == review.Approved:
+			v.Approving = appendOnce(v.Approving, party)
+		case line.State == review.ChangesRequested:
+			v.Objecting = appendOnce(v.Objecting, party)
+		default:
+			v.Awaited = appendOnce(v.Awaited, party)
+			v.Again = v.Again && line.State == review.Lapsed
+		}
+	}
+	for _, f := range a.Findings {
+		for _, r := range f.Consumers {
+			if name := contract.Mention(r.Name); f.Bump == contract.Major && !asked[name] {
+				v.Spared = appendOnce(v.Spared, name)
+			}
+		}
+	}
+}
+
+func newApprovalView(r *review.Requirement, pull *Pull) approvalView {
+	line := approvalView{
+		Party: r.Party, Role: r.Approvers.Role, State: r.State, Exempt: r.Exemption != review.Enforced,
+		Name: contract.Mention(r.Name), By: contract.Quote("@" + r.By.Login),
+	}
+	if len(r.Unseen) > 0 {
+		if line.Unseen = r.Unseen[0].Message; len(r.Unseen) > 1 {
+			line.Unseen += fmt.Sprintf(" (And %d more.)", len(r.Unseen)-1)
+		}
+	}
+	for _, h := range r.Approvers.Handles {
+		if pull != nil && slices.Contains(pull.Mentions, h) {
+			line.Handles = append(line.Handles, string(h))
+		} else {
+			line.Handles = append(line.Handles, contract.Quote(string(h)))
+		}
+	}
+	return line
+}
+
+func (line *approvalView) addBreaks(breaks []review.Break) {
+	const mostNotes = 3
+	for _, b := range breaks {
+		if b.Subject != "" {
+			line.Subjects = append(line.Subjects, contract.Quote(b.Subject))
+		} else if len(line.Notes) < mostNotes {
+			line.Notes = append(line.Notes, b.Message)
+		}
+	}
+}
+
+func appendOnce(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

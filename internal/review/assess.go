@@ -1,0 +1,201 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/match"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// An Input is a proposed change.
+type Input struct {
+	// Base is the tip of the branch to be merged into, and MergeBase the commit
+	// from which Head set out.
+	Base, MergeBase, Head tree.Tree
+	// Repository is "owner/name", and Branch the base's name, where they are known.
+	Repository, Branch string
+	// Policy, if set, is used in place of the repository's own.
+	Policy *PolicyFile
+	// DefaultPolicy, if set, fetches the policy of a repository that has none. It
+	// returns nil if there is no such policy either.
+	DefaultPolicy func() (*PolicyFile, error)
+	// Anywhere looks for contracts beyond the usual places.
+	Anywhere bool
+}
+
+// Assess reviews a change. An error means that something could not be fetched,
+// and says nothing about the change.
+func Assess(in Input) (*Assessment, error) {
+	changed := slices.DeleteFunc(tree.Changed(in.MergeBase, in.Head), func(path string) bool {
+		return !catalog.Relevant(path) || tree.Same(in.Base, in.Head, path)
+	})
+	if len(changed) == 0 && in.Policy == nil {
+		return &Assessment{}, nil
+	}
+	// A file that both sides changed is compared from the merge base, so that the
+	// change answers only for its own edits. One that both added has no merge base.
+	edited := slices.DeleteFunc(slices.Clone(changed), func(path string) bool {
+		_, existed := in.MergeBase[path]
+		return !existed
+	})
+	before, after := in.Base.Overlay(in.MergeBase, edited), in.Base.Overlay(in.Head, changed)
+
+	policies, err := loadPolicies(in, before, after)
+	if err != nil {
+		return nil, err
+	}
+	a := newAssessor(policies.base.Policy, in.Repository, in.Branch)
+	a.scope.Anywhere = in.Anywhere || policies.base.blind()
+	a.baseTree = in.Base
+
+	base, err := catalog.Load(in.Base, a.scope)
+	if err != nil {
+		return nil, err
+	}
+	old, err := catalog.Load(before, a.scope, base)
+	if err != nil {
+		return nil, err
+	}
+	proposed, err := catalog.Load(after, a.scope, old)
+	if err != nil {
+		return nil, err
+	}
+	a.setBase(catalog.Contracts(base.Sorted()), catalog.Contracts(old.Sorted()))
+	a.contracts = catalog.Contracts(proposed.Sorted())
+
+	pairs := a.files(differing(old, proposed), differing(proposed, old))
+	a.judgeAll(pairs)
+	a.Findings = slices.DeleteFunc(a.Findings, (*Finding).isUneventful)
+	a.unreviewed(changed, after, proposed)
+	a.policyEdit(policies)
+	a.declarations(policies, pairs, catalog.Contracts(old.Sorted()))
+	if err := a.appointPanels(); err != nil {
+		return nil, err
+	}
+	return &a.Assessment, nil
+}
+
+// AssessFiles reviews two files as versions of each other, whatever their names.
+// Every contract in them gets a finding.
+func AssessFiles(before, after *catalog.File, file *PolicyFile) (*Assessment, error) {
+	loaded, err := file.load()
+	if err != nil {
+		return nil, err
+	}
+	a := newAssessor(loaded.Policy, "", "")
+	a.fail(loaded.problems...)
+	for _, f := range []*catalog.File{before, after} {
+		if f.Fault == nil && len(f.Contracts) == 0 {
+			a.fail(catalog.NotAContract(f.Path))
+			return &a.Assessment, nil
+		}
+	}
+	a.setBase(before.Contracts, before.Contracts)
+	a.contracts = after.Contracts
+	pairs := a.pairFiles([]*catalog.File{before}, []*catalog.File{after}, func(string) *catalog.File { return before })
+	if after.Fault == nil {
+		if len(pairs.Removed) == 1 && len(pairs.Added) == 1 {
+			pairs.By(func(*contract.Contract) string { return "the only one left" })
+		}
+		a.judgeAll(pairs)
+	}
+	if err := a.appointPanels(); err != nil {
+		return nil, err
+	}
+	return &a.Assessment, nil
+}
+
+// An assessor builds an Assessment.
+type assessor struct {
+	Assessment
+	policy             *policy.Policy
+	scope              catalog.Scope
+	repository, branch string
+	baseTree           tree.Tree
+	// onBase maps an old contract to its state at the tip of the base.
+	onBase map[*contract.Contract]*contract.Contract
+	// base and contracts are all those on the base and after the change.
+	base, contracts []*contract.Contract
+	// ids counts the contracts on the base by id.
+	ids      map[string]int
+	reported map[contract.Problem]bool
+	// paths maps a requirement to the file whose fallbacks apply to it.
+	paths map[*Requirement]string
+}
+
+func newAssessor(p *policy.Policy, repository, branch string) *assessor {
+	return &assessor{
+		policy: p, scope: catalog.Scope{Policy: p}, repository: repository, branch: branch,
+		onBase:   map[*contract.Contract]*contract.Contract{},
+		ids:      map[string]int{},
+		reported: map[contract.Problem]bool{},
+		paths:    map[*Requirement]string{},
+	}
+}
+
+func (a *assessor) setBase(base, old []*contract.Contract) {
+	a.base = base
+	for _, c := range base {
+		a.ids[c.ID]++
+	}
+	for _, p := range catalog.Pair(old, base).Pairs {
+		a.onBase[p.Old] = p.New
+	}
+}
+
+// tip returns an old contract as it stands at the tip of the base, which is what
+// its version, status, consumers and change policy are taken from.
+func (a *assessor) tip(old *contract.Contract) *contract.Contract {
+	if c := a.onBase[old]; c != nil {
+		return c
+	}
+	return old
+}
+
+// exemption says whether what happens in a file is enforced.
+func (a *assessor) exemption(path string) Exemption {
+	switch {
+	case a.policy.For(path).ReportOnly:
+		return ReportMode
+	case !a.policy.Enforces(a.branch):
+		return OtherBranch
+	}
+	return Enforced
+}
+
+func (a *assessor) contractExemption(onBase *contract.Contract) Exemption {
+	if e := a.exemption(onBase.Path()); e != Enforced || onBase.Status.Stage != contract.Draft {
+		return e
+	}
+	return DraftStatus
+}
+
+func (a *assessor) report(p Problem) {
+	if !a.reported[p.Problem] {
+		a.reported[p.Problem] = true
+		a.Problems = append(a.Problems, p)
+	}
+}
+
+// fail reports problems that no setting exempts.
+func (a *assessor) fail(problems ...contract.Problem) {
+	for _, p := range problems {
+		a.report(Problem{Problem: p})
+	}
+}
+
+func (a *assessor) judgeAll(pairs *match.Set[*contract.Contract]) {
+	for _, p := range pairs.Pairs {
+		a.judge(&Finding{Old: p.Old, New: p.New})
+	}
+	for _, c := range pairs.Removed {
+		a.judge(&Finding{Old: c})
+	}
+	for _, c := range pairs.Added {
+		a.judge(a.newcomer(c, pairs.Removed))
+	}
+	slices.SortStableFunc(a.Findings, byGravity)
+}

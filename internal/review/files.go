@@ -1,0 +1,120 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/match"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// differing returns the files of c that other has not read from the same inputs.
+func differing(c, other *catalog.Catalog) []*catalog.File {
+	return slices.DeleteFunc(c.Sorted(), func(f *catalog.File) bool { return other.Files[f.Path] == f })
+}
+
+// files reports what is wrong with the files that differ, and pairs the
+// contracts in those that can be compared.
+func (a *assessor) files(before, after []*catalog.File) *match.Set[*contract.Contract] {
+	byPath := map[string]*catalog.File{}
+	for _, f := range before {
+		byPath[f.Path] = f
+	}
+	return a.pairFiles(before, after, func(path string) *catalog.File { return byPath[path] })
+}
+
+// pairFiles is files, with previous telling which old file a new one succeeds.
+func (a *assessor) pairFiles(before, after []*catalog.File, previous func(path string) *catalog.File) *match.Set[*contract.Contract] {
+	inherited := inheritedProblems(before)
+	accounted := map[*catalog.File]bool{}
+	var readable []*catalog.File
+	for _, f := range after {
+		old := previous(f.Path)
+		switch {
+		case f.Fault != nil:
+			if f.Plausible || old != nil && (len(old.Contracts) > 0 || isBroken(old)) {
+				a.report(Problem{Problem: *f.Fault, Exemption: a.exemption(f.Path)})
+			}
+			accounted[old] = true
+			continue
+		case isBroken(old) && len(f.Contracts) > 0:
+			a.repaired(old, f)
+			accounted[old] = true
+		default:
+			readable = append(readable, f)
+		}
+		for _, p := range f.Problems {
+			if key := problemKey(p); inherited[key] > 0 {
+				inherited[key]--
+				p.Warning = true
+			}
+			a.report(Problem{Problem: p, Exemption: a.exemption(f.Path)})
+		}
+	}
+	var old []*contract.Contract
+	for _, f := range before {
+		switch {
+		case accounted[f]:
+		case isBroken(f):
+			a.judge(&Finding{Old: &contract.Contract{ID: contract.Stem(f.Path), Pos: contract.Start(f.Path)}})
+		default:
+			old = append(old, f.Contracts...)
+		}
+	}
+	return catalog.Pair(old, catalog.Contracts(readable))
+}
+
+func isBroken(f *catalog.File) bool { return f != nil && f.Fault != nil && f.Plausible }
+
+func problemKey(p contract.Problem) string { return string(p.Code) + p.Message }
+
+// inheritedProblems counts the faults that were there before, for which a change
+// does not answer.
+func inheritedProblems(files []*catalog.File) map[string]int {
+	counts := map[string]int{}
+	for _, f := range files {
+		for _, p := range f.Problems {
+			counts[problemKey(p)]++
+		}
+	}
+	return counts
+}
+
+// repaired judges contracts whose old version cannot be read. Nobody can tell what
+// has changed, so the approval is of the new contents as a whole.
+func (a *assessor) repaired(old, repaired *catalog.File) {
+	for _, c := range repaired.Contracts {
+		unknown := &contract.Contract{ID: c.ID, Format: c.Format, Pos: contract.Start(old.Path), Traits: c.Traits}
+		message := fmt.Sprintf("%s could not be read before, so nobody can tell what has changed.", contract.Quote(c.Label()))
+		change := diff.OfContract(diff.Undecided, c, c.Pos, "unreadable", repaired.Digest(), message)
+		a.grade(&Finding{Old: unknown, New: c}, []diff.Change{change})
+	}
+}
+
+// unreviewed warns of changed files that the policy lists and no format reads, so
+// that a pass is not taken for a judgement of them.
+func (a *assessor) unreviewed(changed []string, after tree.Tree, proposed *catalog.Catalog) {
+	inputs := map[string]bool{}
+	for _, f := range proposed.Files {
+		for _, path := range f.Inputs {
+			inputs[path] = true
+		}
+	}
+	for _, path := range changed {
+		f := proposed.Files[path]
+		_, exists := after[path]
+		if !exists || inputs[path] || !a.scope.Lists(path) || f != nil && (f.Fault != nil || len(f.Contracts) > 0) {
+			continue
+		}
+		p := catalog.NotAContract(path)
+		p.Warning, p.Message = true, "No contract was found in this file, so it was not reviewed."
+		if !document.IsDocument(path) {
+			p.Remedy = "Only YAML and JSON contracts are read."
+		}
+		a.fail(p)
+	}
+}

@@ -1,0 +1,133 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/policy"
+)
+
+// newcomer returns the finding of a new contract, which is shown against the
+// version that it stands beside, if there is one.
+func (a *assessor) newcomer(c *contract.Contract, removed []*contract.Contract) *Finding {
+	old := catalog.Predecessor(c, a.base)
+	if old == nil || slices.ContainsFunc(removed, func(gone *contract.Contract) bool { return a.tip(gone) == old }) {
+		return &Finding{New: c}
+	}
+	return &Finding{Old: old, New: c, Beside: !catalog.ShareData(old, c)}
+}
+
+func (a *assessor) judge(f *Finding) {
+	changes := diff.Compare(f.Old, f.New)
+	if f.Old != nil && f.New != nil {
+		changes = slices.DeleteFunc(changes, isNewGeneration)
+		from, to := f.Old.Path(), f.New.Path()
+		if !f.Beside && !a.policy.For(from).ReportOnly && a.policy.For(to).ReportOnly {
+			changes = append(changes, diff.OfContract(diff.StatusWithdrawn, f.Old, f.New.Pos, "enforced", "reported",
+				fmt.Sprintf("%s moved to %s, where the policy is not enforced.", contract.Quote(f.Old.Label()), contract.Quote(to))))
+		}
+	}
+	if f.Beside {
+		changes = append(changes, diff.Compare(nil, f.New)...)
+	}
+	a.grade(f, changes)
+}
+
+// isNewGeneration reports whether a change is only that of orders_v1 to orders_v2
+// in the contract's id, which is its version and no edit of it.
+func isNewGeneration(c diff.Change) bool {
+	from, _, _ := contract.SplitGeneration(c.Old)
+	to, _, ok := contract.SplitGeneration(c.New)
+	return ok && from == to && c.Rule == diff.MetadataChanged && strings.HasPrefix(c.Old, "id=")
+}
+
+// grade gives the changes their levels, and derives from them what the version
+// must be and who must approve.
+func (a *assessor) grade(f *Finding, changes []diff.Change) {
+	a.Findings = append(a.Findings, f)
+	base := f.New
+	if f.Exemption = a.exemption(f.Contract().Path()); f.Old != nil {
+		base = a.tip(f.Old)
+		f.BaseVersion, f.Exemption = base.Version.Value, a.contractExemption(base)
+	}
+	g := grader{Settings: a.policy.For(base.Path())}
+	if f.Old != nil {
+		g.evolution = base.Evolution
+	}
+	f.Changes = g.apply(changes)
+	if taken, ok := unexplainedMajor(f); ok {
+		changes = append(changes, taken)
+		f.Changes = append(f.Changes, g.apply([]diff.Change{taken})...)
+	}
+	slices.SortStableFunc(f.Changes, func(x, y diff.Change) int { return cmp.Compare(y.Level, x.Level) })
+	if len(f.Changes) > 0 {
+		f.Bump = f.Changes[0].Level
+	}
+	f.Compatible = map[contract.Direction]bool{}
+	for _, d := range []contract.Direction{contract.Backward, contract.Forward} {
+		if compatible, decided := diff.Compatible(changes, d); decided {
+			f.Compatible[d] = compatible
+		}
+	}
+	if f.Old == nil || f.Beside {
+		return
+	}
+	if f.New != nil {
+		a.checkVersion(f, base, g)
+	}
+	a.requireApprovals(f, base)
+}
+
+// A grader holds the voices that have a say in a change's level.
+type grader struct {
+	policy.Settings
+	evolution contract.Evolution
+}
+
+// mode returns the compatibility that the policy or the contract declares.
+func (g grader) mode() contract.Direction { return g.Compatibility | g.evolution.Mode }
+
+// apply returns the changes with their final levels, less those ignored.
+func (g grader) apply(changes []diff.Change) []diff.Change {
+	var graded []diff.Change
+	for _, c := range changes {
+		if c.Level = g.level(c); c.Level != contract.None {
+			graded = append(graded, c)
+		}
+	}
+	return graded
+}
+
+// level asks the strongest voice first: the policy's rules, the contract's own
+// change policy, a declared mode, and then the rule table.
+func (g grader) level(c diff.Change) contract.Level {
+	if level, ok := g.Rules[c.Rule.ID]; ok {
+		return level
+	}
+	rules := func(breaking bool) bool {
+		return slices.ContainsFunc(g.evolution.Rulings, func(r contract.Ruling) bool { return r.Rule == c.Rule.ID && r.Breaking == breaking })
+	}
+	switch {
+	case rules(true):
+		return contract.Major
+	case rules(false):
+		return min(c.Level, contract.Minor)
+	case c.Breaks&g.mode() != 0:
+		return contract.Major
+	}
+	return c.Level
+}
+
+// isUneventful reports whether the contract says just what it said before.
+func (f *Finding) isUneventful() bool {
+	return len(f.Changes) == 0 && (f.Old == nil || f.New == nil || f.Old.Version.Value == f.New.Version.Value)
+}
+
+func byGravity(a, b *Finding) int {
+	return cmp.Or(cmp.Compare(b.Bump, a.Bump), strings.Compare(a.Contract().Path(), b.Contract().Path()))
+}

@@ -1,0 +1,148 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// A PolicyFile is a policy that is yet to be read. Nil is the default policy.
+type PolicyFile struct {
+	// Path is what messages call it.
+	Path string
+	File tree.File
+}
+
+type loadedPolicy struct {
+	*policy.Policy
+	problems []contract.Problem
+}
+
+func (f *PolicyFile) load() (loadedPolicy, error) {
+	if f == nil {
+		return loadedPolicy{Policy: &policy.Policy{}}, nil
+	}
+	p, problems, err := policy.Read(f.Path, f.File)
+	return loadedPolicy{p, problems}, err
+}
+
+func (p loadedPolicy) broken() bool { return len(p.problems) > 0 }
+
+// blind reports whether the policy may list contracts in a part that is broken.
+func (p loadedPolicy) blind() bool { return p.broken() && len(p.Contracts) == 0 }
+
+// policies are the one that is enforced, and the two sides of an edit of it.
+type policies struct {
+	base, before, after loadedPolicy
+	// edited is set where the change touches the file, and given where the
+	// caller chose the policy.
+	edited, given bool
+}
+
+func loadPolicies(in Input, before, after tree.Tree) (p policies, err error) {
+	load := func(t tree.Tree) (loadedPolicy, error) {
+		chosen := in.Policy
+		if file, ok := t[policy.Path]; ok && chosen == nil {
+			chosen = &PolicyFile{Path: policy.Path, File: file}
+		}
+		if chosen == nil && in.DefaultPolicy != nil {
+			if chosen, err = in.DefaultPolicy(); err != nil {
+				return loadedPolicy{}, err
+			}
+		}
+		return chosen.load()
+	}
+	if p.base, err = load(in.Base); err != nil {
+		return p, err
+	}
+	p.before, p.after, p.given = p.base, p.base, in.Policy != nil
+	if p.edited = !p.given && !tree.Same(before, after, policy.Path); p.edited {
+		if p.before, err = load(before); err != nil {
+			return p, err
+		}
+		p.after, err = load(after)
+	}
+	if p.before.broken() {
+		p.before = p.base
+	}
+	if p.base.broken() {
+		// Of a broken policy, only what makes it see more or ask more is kept.
+		p.base.Policy = &policy.Policy{Contracts: p.base.Contracts, Ignore: p.base.Ignore, Admins: p.base.Admins}
+	}
+	return p, err
+}
+
+// policyEdit judges the policy itself. It comes after the contracts, since a
+// broken policy blocks only changes of those.
+func (a *assessor) policyEdit(p policies) {
+	exemption := a.exemption(policy.Path)
+	if p.base.broken() && (a.Noteworthy() || p.given) {
+		// Who must approve cannot be known, so the wrong people are not named.
+		a.Requirements = nil
+		for _, f := range a.Findings {
+			f.Consumers = nil
+		}
+		a.Problems = slices.DeleteFunc(a.Problems, func(p Problem) bool { return p.Warning })
+		for _, problem := range p.base.problems {
+			if !p.given {
+				problem.Message = "The policy on the base is broken, which blocks all changes of contracts. " + problem.Message
+				problem.Remedy += " Repair it in a pull request of its own."
+			}
+			a.fail(problem)
+		}
+	}
+	if !p.edited {
+		return
+	}
+	if p.after.broken() {
+		a.PolicyChanged = true
+		for _, problem := range p.after.problems {
+			a.report(Problem{Problem: problem, Exemption: exemption})
+		}
+		return
+	}
+	if a.PolicyChanged = p.base.broken() || p.before.Content != p.after.Content; !a.PolicyChanged {
+		return
+	}
+	if slices.Equal(p.before.Contracts, p.after.Contracts) && slices.Equal(p.before.Ignore, p.after.Ignore) {
+		a.fail(unknownContracts(p.after.Policy, a.repository, a.contracts)...)
+	}
+
+	r := &Requirement{Party: ForPolicy, Exemption: exemption, State: Waiting, Pos: contract.Start(policy.Path)}
+	message := "The policy was edited."
+	switch {
+	case p.base.broken():
+		message = "The policy was repaired."
+	case len(a.policy.Admins) == 0:
+		return
+	}
+	r.panels = []Panel{{Role: PolicyAdmins, Handles: a.policy.Admins}, {Role: Administrators}}
+	r.Breaks = []Break{{Fingerprint: fingerprint("", "policy-changed", "", "", p.after.Content), Message: message}}
+	a.require(r, policy.Path)
+}
+
+// unknownContracts warns of consumers whose declarations protect nothing.
+func unknownContracts(p *policy.Policy, repository string, contracts []*contract.Contract) []contract.Problem {
+	var ids []string
+	for _, c := range contracts {
+		ids = append(ids, c.ID)
+	}
+	var problems []contract.Problem
+	for _, d := range p.Consumers {
+		if d.Repository != "" || slices.ContainsFunc(contracts, func(c *contract.Contract) bool { return d.Names(repository, c) }) {
+			continue
+		}
+		remedy := "Use an id that `countersign lint` lists, or a path."
+		if nearest, ok := policy.Nearest(d.Contract, ids); ok {
+			remedy = fmt.Sprintf("Did you mean %s?", quote(nearest))
+		}
+		problems = append(problems, contract.Problem{
+			Code: contract.UnknownContract, Warning: true, Pos: d.Pos, Remedy: remedy,
+			Message: fmt.Sprintf("The consumer %s names the contract %s, which was not found.", quote(d.Name), quote(d.Contract)),
+		})
+	}
+	return problems
+}

@@ -1,0 +1,199 @@
+package sqltype
+
+import (
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+)
+
+// A Dialect is a warehouse, or a format with type names of its own. One that is
+// not known reads like Generic.
+type Dialect string
+
+const (
+	// Generic reads each name as standard SQL and most warehouses do.
+	Generic Dialect = ""
+	// DataContract is the vocabulary of datacontract.yaml.
+	DataContract Dialect = "datacontract"
+)
+
+// Warehouse returns the dialect of a server type such as "PostgreSQL", or
+// Generic for one that has none.
+func Warehouse(name string) Dialect {
+	d := Dialect(strings.ToLower(name))
+	switch d {
+	case "postgresql", "cloudsql":
+		return "postgres"
+	case "spark", "delta":
+		return "databricks"
+	case "mssql", "synapse":
+		return "sqlserver"
+	case "mariadb":
+		return "mysql"
+	case "athena", "glue", "presto":
+		return "trino"
+	}
+	if dialects[d] == nil {
+		return Generic
+	}
+	return d
+}
+
+const (
+	// floatUnsaid is the width of a FLOAT of an unknown warehouse, which has 32
+	// bits in some and 64 in others. Lying between, it equals neither.
+	floatUnsaid = 48
+	micros      = 6
+	nanos       = 9
+)
+
+func integer(bits int) contract.Type { return contract.Type{Kind: contract.Integer, Bits: bits} }
+func float(bits int) contract.Type   { return contract.Type{Kind: contract.Float, Bits: bits} }
+
+func unsigned(bits int) contract.Type {
+	return contract.Type{Kind: contract.Integer, Bits: bits, Unsigned: true}
+}
+
+func decimal(precision, scale int) contract.Type {
+	return contract.Type{Kind: contract.Decimal, Precision: precision, Scale: scale}
+}
+
+func text(length int) contract.Type { return contract.Type{Kind: contract.String, Length: length} }
+
+func timestamp(zone contract.Zone, digits int) contract.Type {
+	return contract.Type{Kind: contract.Timestamp, Zone: zone, Scale: digits}
+}
+
+// A vocabulary maps a type's name to the type.
+type vocabulary map[string]contract.Type
+
+// aliases expands keys that list several names.
+func aliases(rows vocabulary) vocabulary {
+	v := vocabulary{}
+	for names, t := range rows {
+		for name := range strings.SplitSeq(names, ", ") {
+			v[name] = t
+		}
+	}
+	return v
+}
+
+var generic = aliases(vocabulary{
+	"boolean, bool": {Kind: contract.Boolean},
+
+	"tinyint, byteint, i8":                   integer(8),
+	"smallint, int2, int16, i16, short":      integer(16),
+	"mediumint":                              integer(24),
+	"int, integer, int4, int32, i32, serial": integer(32),
+	// int8 counts bytes, as it does in PostgreSQL, Redshift and DuckDB.
+	"bigint, int8, int64, i64, long, bigserial": integer(64),
+	"hugeint, int128, i128":                     integer(128),
+	"utinyint, uint8, u8":                       unsigned(8),
+	"usmallint, uint16, u16":                    unsigned(16),
+	"uinteger, uint32, u32":                     unsigned(32),
+	"ubigint, uint64, u64":                      unsigned(64),
+
+	"real, float4, float32, f32, binary_float": float(32),
+	"float": float(floatUnsaid),
+	"double, double precision, float8, float64, f64, binary_double": float(64),
+
+	"decimal, dec, numeric":  decimal(0, 0),
+	"bignumeric, bigdecimal": decimal(76, 38),
+	"number":                 {Kind: contract.Number},
+
+	"string, str, text, varchar, varchar2, nvarchar, nvarchar2, character varying, char varying, clob, nclob, ntext, longtext": text(0),
+	"tinytext":                       text(255),
+	"mediumtext":                     text(1<<24 - 1),
+	"char, character, nchar, bpchar": {Kind: contract.String, Length: 1, Padded: true},
+	"uuid, uniqueidentifier":         {Kind: contract.UUID},
+
+	"bytes, binary, varbinary, bytea, blob, raw, varbyte": {Kind: contract.Bytes},
+
+	"date":                         {Kind: contract.Date},
+	"time, time without time zone": {Kind: contract.Time, Scale: micros},
+	"timetz, time with time zone":  {Kind: contract.Time, Scale: micros, Zone: contract.ZoneKept},
+
+	"timestamp, timestamp without time zone":                              timestamp(contract.ZoneUnsaid, micros),
+	"timestamp_ntz, timestampntz, datetime, datetime2":                    timestamp(contract.ZoneNone, micros),
+	"timestamptz, timestamp_tz, timestamp with time zone, datetimeoffset": timestamp(contract.ZoneKept, micros),
+	"timestamp_ltz, timestampltz, timestamp with local time zone":         timestamp(contract.ZoneLocal, micros),
+
+	"object, struct, record, row": {Kind: contract.Object},
+	"array, list":                 {Kind: contract.Array},
+	"map":                         {Kind: contract.Map},
+})
+
+// dialects holds only what differs from generic.
+var dialects = map[Dialect]vocabulary{
+	DataContract: aliases(vocabulary{
+		"number, decimal, numeric": decimal(38, 0),
+		"float":                    float(32),
+		"timestamp":                timestamp(contract.ZoneKept, micros),
+	}),
+	"bigquery": aliases(vocabulary{
+		"int, integer, smallint, tinyint, byteint": integer(64),
+		"float":            float(64),
+		"numeric, decimal": decimal(38, 9),
+		"timestamp":        timestamp(contract.ZoneKept, micros),
+	}),
+	"snowflake": aliases(vocabulary{
+		"number, decimal, dec, numeric, int, integer, bigint, smallint, tinyint, byteint": decimal(38, 0),
+		"float, float4, real":   float(64),
+		"string, text, varchar": text(16 << 20),
+		"char, character":       text(1),
+		"time":                  {Kind: contract.Time, Scale: nanos},
+
+		"timestamp, timestamp_ntz, timestampntz, datetime, timestamp without time zone": timestamp(contract.ZoneNone, nanos),
+		"timestamptz, timestamp_tz, timestamp with time zone":                           timestamp(contract.ZoneKept, nanos),
+		"timestamp_ltz, timestampltz, timestamp with local time zone":                   timestamp(contract.ZoneLocal, nanos),
+	}),
+	"databricks": aliases(vocabulary{
+		"byte":                     integer(8),
+		"float":                    float(32),
+		"decimal, dec, numeric":    decimal(10, 0),
+		"timestamp, timestamp_ltz": timestamp(contract.ZoneLocal, micros),
+	}),
+	"postgres": aliases(vocabulary{
+		"float":                                  float(64),
+		"timestamp, timestamp without time zone": timestamp(contract.ZoneNone, micros),
+	}),
+	"redshift": aliases(vocabulary{
+		"float":            float(64),
+		"decimal, numeric": decimal(18, 0),
+		"text, varchar, nvarchar, character varying": text(256),
+		"timestamp, timestamp without time zone":     timestamp(contract.ZoneNone, micros),
+	}),
+	"mysql": aliases(vocabulary{
+		"float":                 float(32),
+		"real":                  float(64),
+		"decimal, dec, numeric": decimal(10, 0),
+		"text":                  text(1<<16 - 1),
+		"datetime":              timestamp(contract.ZoneNone, 0),
+		"timestamp":             timestamp(contract.ZoneLocal, 0),
+	}),
+	"sqlserver": aliases(vocabulary{
+		"bit":                   {Kind: contract.Boolean},
+		"tinyint":               unsigned(8),
+		"float":                 float(64),
+		"decimal, dec, numeric": decimal(18, 0),
+		"varchar, text":         {Kind: contract.String, Bits: 8},
+		"char":                  {Kind: contract.String, Bits: 8, Length: 1, Padded: true},
+		"datetime":              timestamp(contract.ZoneNone, 3),
+		"datetime2":             timestamp(contract.ZoneNone, 7),
+		"datetimeoffset":        timestamp(contract.ZoneKept, 7),
+	}),
+	"oracle": aliases(vocabulary{
+		"int, integer, smallint, decimal, numeric": decimal(38, 0),
+		"long": text(0),
+	}),
+	"duckdb": aliases(vocabulary{
+		"float":                                  float(32),
+		"decimal, numeric":                       decimal(18, 3),
+		"timestamp, timestamp without time zone": timestamp(contract.ZoneNone, micros),
+	}),
+	"trino": aliases(vocabulary{
+		"float":                                  float(32),
+		"timestamp, timestamp without time zone": timestamp(contract.ZoneNone, 3),
+		"timestamp with time zone":               timestamp(contract.ZoneKept, 3),
+	}),
+}

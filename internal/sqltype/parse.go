@@ -1,0 +1,196 @@
+// Package sqltype reads the column types of the usual warehouses.
+package sqltype
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/countersign/countersign/internal/contract"
+)
+
+// maxDepth bounds the nesting that is taken apart; deeper types compare as text.
+const maxDepth = 32
+
+// Parse reads a type that stands at pos. It never fails: what it does not know
+// is of kind Other, and equal only to the same text.
+func Parse(text string, dialect Dialect, pos contract.Position) contract.Type {
+	return parser{dialect: dialect, pos: pos}.parse(strings.TrimSpace(text))
+}
+
+type parser struct {
+	dialect Dialect
+	pos     contract.Position
+	depth   int
+}
+
+func (p parser) parse(text string) contract.Type {
+	p.depth++
+	t, ok := p.known(text)
+	if !ok {
+		t = contract.Type{Kind: contract.Other, Text: normalize(text)}
+	}
+	t.Pos = p.pos
+	return t
+}
+
+func (p parser) known(text string) (contract.Type, bool) {
+	if text == "" || p.depth > maxDepth {
+		return contract.Type{}, text == ""
+	}
+	if item, ok := strings.CutSuffix(text, "[]"); ok {
+		return contract.Type{Kind: contract.Array, Text: "array", Elem: p.field("", item)}, true
+	}
+	name, args := splitArguments(text)
+	name, isUnsigned := strings.CutSuffix(normalize(name), " unsigned")
+	t, ok := dialects[p.dialect][name]
+	if !ok {
+		t, ok = generic[name]
+	}
+	if !ok || isUnsigned && t.Kind != contract.Integer {
+		return t, false
+	}
+	t.Unsigned = t.Unsigned || isUnsigned
+	switch t.Kind {
+	case contract.Array, contract.Map, contract.Object:
+		t.Text = name
+		ok = p.nest(&t, args)
+	default:
+		t.Text = normalize(text)
+		ok = len(args) == 0 || measure(&t, args)
+	}
+	return t, ok
+}
+
+// nest reads the arguments of an array, a map or a struct.
+func (p parser) nest(t *contract.Type, args []string) bool {
+	switch {
+	case len(args) == 0:
+	case t.Kind == contract.Array && len(args) == 1:
+		t.Elem = p.field("", args[0])
+	case t.Kind == contract.Map && len(args) == 2:
+		t.Key, t.Elem = p.field("", args[0]), p.field("", args[1])
+	case t.Kind == contract.Object:
+		t.Record = &contract.Record{}
+		for _, member := range args {
+			name, rest := splitMember(member)
+			if name == "" || rest == "" {
+				return false
+			}
+			t.Record.Fields = append(t.Record.Fields, p.field(name, rest))
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (p parser) field(name, text string) *contract.Field {
+	f := &contract.Field{Element: contract.Element{Name: name, Pos: p.pos}}
+	const notNull = " not null"
+	if cut := len(text) - len(notNull); cut > 0 && strings.EqualFold(text[cut:], notNull) {
+		text = text[:cut]
+		f.Nulls = contract.Permit{State: contract.Forbidden, Pos: p.pos}
+	}
+	f.Type = p.parse(strings.TrimSpace(text))
+	return f
+}
+
+// measure applies the arguments of a type such as decimal(10,2).
+func measure(t *contract.Type, args []string) bool {
+	var n [2]int
+	for i, arg := range args {
+		// Oracle writes VARCHAR2(20 CHAR), and SQL Server VARCHAR(MAX).
+		arg = strings.TrimSuffix(strings.TrimSuffix(normalize(arg), " char"), " byte")
+		if arg == "max" && len(args) == 1 {
+			t.Length = 0
+			return t.Kind == contract.String || t.Kind == contract.Bytes
+		}
+		value, err := strconv.ParseUint(arg, 10, 31)
+		if err != nil || i >= len(n) {
+			return false
+		}
+		n[i] = int(value)
+	}
+	switch t.Kind {
+	case contract.Decimal, contract.Number:
+		t.Kind, t.Precision, t.Scale = contract.Decimal, n[0], n[1]
+		return n[0] > 0
+	case contract.String, contract.Bytes:
+		t.Length = n[0]
+		return len(args) == 1 && n[0] > 0
+	case contract.Time, contract.Timestamp:
+		t.Scale = n[0]
+	case contract.Float:
+		const singleMantissa = 24
+		if t.Bits = 64; n[0] <= singleMantissa {
+			t.Bits = 32
+		}
+	case contract.Integer: // MySQL's display width does not bound the values.
+	default:
+		return false
+	}
+	return len(args) == 1
+}
+
+// splitArguments takes "timestamp(3) with time zone" apart into its name and the
+// arguments between its first bracket and the matching one.
+func splitArguments(text string) (name string, args []string) {
+	open := strings.IndexAny(text, "(<")
+	if open < 0 {
+		return text, nil
+	}
+	depth, start, quote := 0, open+1, byte(0)
+	for i := open; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case isQuote(c):
+			quote = c
+		case c == '(' || c == '<':
+			depth++
+		case c == ',' && depth == 1:
+			args, start = append(args, strings.TrimSpace(text[start:i])), i+1
+		case c == ')' || c == '>':
+			if depth--; depth == 0 {
+				return text[:open] + " " + text[i+1:], append(args, strings.TrimSpace(text[start:i]))
+			}
+		}
+	}
+	return text, nil
+}
+
+// splitMember takes "id: int", "id int" or `"first name" text` apart.
+func splitMember(member string) (name, rest string) {
+	if member != "" && isQuote(member[0]) {
+		name, rest, _ = strings.Cut(member[1:], member[:1])
+	} else if i := strings.IndexAny(member, ": \t\n"); i >= 0 {
+		name, rest = member[:i], member[i:]
+	}
+	return name, strings.TrimLeft(rest, ": \t\n")
+}
+
+func isQuote(c byte) bool { return c == '\'' || c == '"' || c == '`' }
+
+// normalize evens out letter case and spacing, except between single quotes.
+func normalize(text string) string {
+	var b strings.Builder
+	quoted, spaced, last := false, false, '('
+	for _, r := range text {
+		if !quoted {
+			if unicode.IsSpace(r) {
+				spaced = true
+				continue
+			}
+			if spaced && !strings.ContainsRune("(<,", last) && !strings.ContainsRune("()<>,", r) {
+				b.WriteByte(' ')
+			}
+			r = unicode.ToLower(r)
+		}
+		b.WriteRune(r)
+		quoted, spaced, last = quoted != (r == '\''), false, r
+	}
+	return b.String()
+}

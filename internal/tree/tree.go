@@ -1,0 +1,104 @@
+// Package tree is a snapshot of a repository's files, wherever they come from.
+//
+// A tree's listing is complete and in memory, and only contents are fetched. So
+// "there is no such file" is never an error, and an error never means that.
+package tree
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io/fs"
+	"maps"
+	"slices"
+)
+
+// A Tree maps slash-separated paths to files. It is not changed once built.
+type Tree map[string]File
+
+// A File is an entry of a Tree.
+type File struct {
+	// ID is equal for equal contents. A file without one differs from all others.
+	ID   string
+	Size int64
+	// Link marks a symbolic link, which is never followed.
+	Link bool
+	// Read fetches the contents. It is safe for concurrent use.
+	Read func() ([]byte, error)
+}
+
+// A Finder looks files up by path. Every Tree is one.
+type Finder interface {
+	Find(path string) (File, bool)
+	// Covers reports whether a clean path lies where files may be read.
+	Covers(path string) bool
+}
+
+// Find implements Finder.
+func (t Tree) Find(path string) (File, bool) {
+	file, ok := t[path]
+	return file, ok
+}
+
+// Covers implements Finder.
+func (t Tree) Covers(path string) bool { return fs.ValidPath(path) }
+
+// Of returns a tree that holds the given contents.
+func Of(contents map[string]string) Tree {
+	t := make(Tree, len(contents))
+	for path, text := range contents {
+		t[path] = Holding([]byte(text))
+	}
+	return t
+}
+
+// Holding returns a file with the given contents.
+func Holding(data []byte) File {
+	sum := sha256.Sum256(data)
+	return File{
+		ID:   hex.EncodeToString(sum[:]),
+		Size: int64(len(data)),
+		Read: func() ([]byte, error) { return data, nil },
+	}
+}
+
+// Same reports whether a and b agree on path: both lack it, or both have the
+// same thing there.
+func Same(a, b Tree, path string) bool {
+	x, inA := a[path]
+	y, inB := b[path]
+	if !inA || !inB {
+		return inA == inB
+	}
+	return x.ID != "" && x.ID == y.ID && x.Link == y.Link
+}
+
+// Changed returns, sorted, the paths on which a and b disagree.
+func Changed(a, b Tree) []string {
+	var paths []string
+	for path := range a {
+		if !Same(a, b, path) {
+			paths = append(paths, path)
+		}
+	}
+	for path := range b {
+		if _, ok := a[path]; !ok {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// Overlay returns t with the given paths as they are in from, absent ones too.
+func (t Tree) Overlay(from Tree, paths []string) Tree {
+	out := make(Tree, len(t))
+	maps.Copy(out, t)
+	for _, path := range paths {
+		if file, ok := from[path]; ok {
+			out[path] = file
+		} else {
+			delete(out, path)
+		}
+	}
+	return out
+}
