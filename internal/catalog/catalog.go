@@ -3,9 +3,11 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -85,6 +87,12 @@ func Load(t tree.Tree, scope Scope, known ...*Catalog) (*Catalog, error) {
 			break
 		}
 		group.Go(func() (err error) {
+			// In this goroutine a reader's bug would end the process, out of any caller's reach.
+			defer func() {
+				if p := recover(); p != nil {
+					err = fmt.Errorf("panic while reading %s: %v\n%s", contract.Quote(name), p, debug.Stack())
+				}
+			}()
 			files[i], err = Read(t, name)
 			return err
 		})

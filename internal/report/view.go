@@ -114,8 +114,8 @@ func (v *view) addContract(f *review.Finding) {
 			cv.Others = append(cv.Others, one)
 			continue
 		}
-		// Advice is given once for a run of like breaks.
-		if !advised[change.Remedy] {
+		// Advice is given once for like breaks, and not after they are agreed.
+		if !advised[change.Remedy] && v.Verdict != review.Pass {
 			advised[change.Remedy], one.Remedy = true, change.Remedy
 		}
 		cv.Breaks = append(cv.Breaks, one)

@@ -52,10 +52,10 @@ func owedBump(f *Finding) contract.Level {
 	return f.Bump
 }
 
-var levelNouns = [...]string{
-	contract.Patch: "A change of wording or metadata",
-	contract.Minor: "A compatible change",
-	contract.Major: "A breaking change",
+var bumpReasons = [...]string{
+	contract.Patch: "A change of wording or metadata needs a new patch version",
+	contract.Minor: "A compatible change needs a new minor version",
+	contract.Major: "A breaking change needs a new major version",
 }
 
 // checkVersion reports a version that does not do justice to the changes.
@@ -106,7 +106,10 @@ func checkDeclared(p *Problem, f *Finding, owed contract.Level) bool {
 		p.Message = fmt.Sprintf("The version %s is lower than %s on the base.", quote(merged), quote(f.BaseVersion))
 	case !from.Allows(to, owed):
 		p.Code = contract.VersionNotBumped
-		p.Message = fmt.Sprintf("%s needs a higher version than %s.", levelNouns[owed], quote(merged))
+		p.Message = fmt.Sprintf("%s, which %s is not.", bumpReasons[owed], quote(merged))
+		if merged == f.BaseVersion {
+			p.Message = fmt.Sprintf("%s, but this is still %s.", bumpReasons[owed], quote(merged))
+		}
 		if f.BaseVersion != f.Old.Version.Value {
 			p.Message = fmt.Sprintf("The base has moved on to version %s, and this change needs a bump of its own.", quote(f.BaseVersion))
 		}

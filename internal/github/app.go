@@ -1,0 +1,131 @@
+// Package github is the only caller of GitHub's API. It turns commits into file
+// trees, tells who is who, and publishes results.
+package github
+
+import (
+	"crypto/rsa"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/golang-jwt/jwt/v4"
+	"github.com/google/go-github/v60/github"
+)
+
+// An App is the GitHub App. It is safe for concurrent use.
+type App struct {
+	id   int64
+	key  *rsa.PrivateKey
+	root *url.URL
+
+	mu      sync.Mutex
+	clients map[int64]*github.Client
+
+	// Git objects never change, so they are cached by id.
+	blobs *cache[[]byte]
+	trees *cache[[]entry]
+}
+
+// ParsePrivateKey reads an app's key from PEM. Its error repeats nothing of it.
+func ParsePrivateKey(pem []byte) (*rsa.PrivateKey, error) {
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(pem)
+	if err != nil {
+		return nil, errors.New("it is no RSA private key in PEM form; use the .pem file from the app's settings")
+	}
+	return key, nil
+}
+
+// ParseRoot reads the URL of the REST API. Its error repeats nothing of it.
+func ParseRoot(text string) (*url.URL, error) {
+	root, err := url.Parse(strings.TrimSuffix(text, "/") + "/")
+	if err != nil || root.Host == "" || root.Scheme != "https" && root.Scheme != "http" {
+		return nil, errors.New("it is no http or https URL; use https://api.github.com/ or https://HOST/api/v3/")
+	}
+	return root, nil
+}
+
+// NewApp returns the app with the given id, whose API lies at root.
+func NewApp(id int64, key *rsa.PrivateKey, root *url.URL) *App {
+	const cacheBytes = 64 << 20
+	return &App{
+		id: id, key: key, root: root,
+		clients: map[int64]*github.Client{},
+		blobs:   newCache[[]byte](cacheBytes),
+		trees:   newCache[[]entry](cacheBytes),
+	}
+}
+
+func (a *App) client(installation int64) *github.Client {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if client := a.clients[installation]; client != nil {
+		return client
+	}
+	// Refreshing a token writes to the app transport, so none is shared.
+	app := ghinstallation.NewAppsTransportFromPrivateKey(http.DefaultTransport, a.id, a.key)
+	app.BaseURL = strings.TrimSuffix(a.root.String(), "/")
+	client := github.NewClient(&http.Client{
+		Transport:     ghinstallation.NewFromAppsTransport(app, installation),
+		Timeout:       time.Minute,
+		CheckRedirect: a.checkRedirect,
+	})
+	client.BaseURL, client.UserAgent = a.root, "countersign"
+	a.clients[installation] = client
+	return client
+}
+
+// checkRedirect follows a renamed repository, and keeps the token, which every
+// request carries, from going anywhere else.
+func (a *App) checkRedirect(r *http.Request, via []*http.Request) error {
+	const most = 5
+	if r.URL.Host != a.root.Host || r.URL.Scheme != a.root.Scheme || len(via) > most {
+		return fmt.Errorf("refusing a redirect to %s", r.URL.Host)
+	}
+	return nil
+}
+
+// dropToken makes the next call fetch a new token.
+func (a *App) dropToken(installation int64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.clients, installation)
+}
+
+// A Repo is a repository, as one installation reaches it.
+type Repo struct {
+	app          *App
+	api          *github.Client
+	installation int64
+	owner, name  string
+}
+
+// Repo returns a repository of an installation.
+func (a *App) Repo(installation int64, owner, name string) *Repo {
+	return &Repo{app: a, api: a.client(installation), installation: installation, owner: owner, name: name}
+}
+
+// FullName returns "owner/name".
+func (r *Repo) FullName() string { return r.owner + "/" + r.name }
+
+// perPage is the most that GitHub gives.
+const perPage = 100
+
+// all collects every page of a listing.
+func all[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
+	var items []T
+	for options := (github.ListOptions{PerPage: perPage}); ; {
+		some, response, err := page(options)
+		if err != nil {
+			return nil, err
+		}
+		if items = append(items, some...); response.NextPage == 0 {
+			return items, nil
+		}
+		options.Page = response.NextPage
+	}
+}

@@ -1,0 +1,88 @@
+package github
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/go-github/v60/github"
+
+	"github.com/countersign/countersign/internal/report"
+)
+
+// CheckName is the name under which the check is made required.
+const CheckName = "countersign"
+
+// A Conclusion is how a check run ends.
+type Conclusion string
+
+// The conclusions in use.
+const (
+	Success        Conclusion = "success"
+	Neutral        Conclusion = "neutral"
+	ActionRequired Conclusion = "action_required"
+	Failure        Conclusion = "failure"
+)
+
+// Passes reports whether the conclusion lets a merge through.
+func (c Conclusion) Passes() bool { return c == Success || c == Neutral }
+
+// A Check is a result for a commit.
+type Check struct {
+	Head string
+	// Number is the pull request whose result it is.
+	Number         int
+	Conclusion     Conclusion
+	Title, Summary string
+	Annotations    []report.Annotation
+}
+
+// GitHub's limits. That on a title is undocumented, so the shortest other is used.
+const (
+	maxTitle              = 255
+	maxSummary            = 65_535
+	annotationsPerRequest = 50
+)
+
+// Publish makes c the result for its commit. Each result is a new run, because
+// GitHub only ever appends to a run's annotations.
+func (r *Repo) Publish(ctx context.Context, c Check) error {
+	output := func(annotations []report.Annotation) *github.CheckRunOutput {
+		out := &github.CheckRunOutput{Title: github.String(truncate(c.Title, maxTitle)), Summary: github.String(truncate(c.Summary, maxSummary))}
+		for _, a := range annotations {
+			out.Annotations = append(out.Annotations, newAnnotation(a))
+		}
+		return out
+	}
+	first := min(len(c.Annotations), annotationsPerRequest)
+	run, _, err := r.api.Checks.CreateCheckRun(ctx, r.owner, r.name, github.CreateCheckRunOptions{
+		Name: CheckName, HeadSHA: c.Head, ExternalID: github.String(strconv.Itoa(c.Number)),
+		Status: github.String("completed"), Conclusion: github.String(string(c.Conclusion)),
+		Output: output(c.Annotations[:first]),
+	})
+	for more := range slices.Chunk(c.Annotations[first:], annotationsPerRequest) {
+		if err == nil {
+			_, _, err = r.api.Checks.UpdateCheckRun(ctx, r.owner, r.name, run.GetID(), github.UpdateCheckRunOptions{Name: CheckName, Output: output(more)})
+		}
+	}
+	return r.fail("publishing the check", err)
+}
+
+func newAnnotation(a report.Annotation) *github.CheckRunAnnotation {
+	return &github.CheckRunAnnotation{
+		Path: &a.Pos.Path, StartLine: &a.Pos.Line, EndLine: &a.Pos.Line,
+		AnnotationLevel: github.String([...]string{report.Failure: "failure", report.Warning: "warning", report.Notice: "notice"}[a.Severity]),
+		Title:           github.String(truncate(a.Title, maxTitle)),
+		Message:         github.String(truncate(a.Message, maxSummary/2)),
+	}
+}
+
+// truncate cuts a text to a number of bytes, between two characters.
+func truncate(text string, limit int) string {
+	const ellipsis = "…"
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}

@@ -1,0 +1,142 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v60/github"
+
+	"github.com/countersign/countersign/internal/review"
+)
+
+// A Pull is a pull request as it stands.
+type Pull struct {
+	Number int
+	// Head is a commit, and Base a branch.
+	Head, Base  string
+	Open, Draft bool
+	Author      review.Person
+	UpdatedAt   time.Time
+}
+
+func newPull(pr *github.PullRequest) Pull {
+	return Pull{
+		Number: pr.GetNumber(), Head: pr.GetHead().GetSHA(), Base: pr.GetBase().GetRef(),
+		Open: pr.GetState() == "open", Draft: pr.GetDraft(), Author: newPerson(pr.GetUser()), UpdatedAt: pr.GetUpdatedAt().Time,
+	}
+}
+
+func newPerson(u *github.User) review.Person {
+	return review.Person{ID: u.GetID(), Login: u.GetLogin(), Bot: u.GetType() == "Bot"}
+}
+
+// Pull returns a pull request. If the repository has been renamed, r follows it.
+func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
+	pr, _, err := r.api.PullRequests.Get(ctx, r.owner, r.name, number)
+	if err == nil && pr.GetHead().GetSHA() == "" {
+		err = errors.New("the answer names no head")
+	}
+	if err != nil {
+		return Pull{}, r.fail("fetching the pull request", err)
+	}
+	home := pr.GetBase().GetRepo()
+	r.owner, r.name = cmp.Or(home.GetOwner().GetLogin(), r.owner), cmp.Or(home.GetName(), r.name)
+	return newPull(pr), nil
+}
+
+// OpenPulls returns the open pull requests into a branch or, with none, all.
+func (r *Repo) OpenPulls(ctx context.Context, base string) ([]Pull, error) {
+	prs, err := all(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
+		return r.api.PullRequests.List(ctx, r.owner, r.name, &github.PullRequestListOptions{State: "open", Base: base, ListOptions: page})
+	})
+	return openOnes(prs), r.fail("listing the pull requests", err)
+}
+
+// PullsAt returns open pull requests whose head is the commit. GitHub may leave
+// out those from forks.
+func (r *Repo) PullsAt(ctx context.Context, head string) ([]Pull, error) {
+	prs, err := all(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
+		return r.api.PullRequests.ListPullRequestsWithCommit(ctx, r.owner, r.name, head, &page)
+	})
+	// The answer can include pull requests into other repositories of the network.
+	prs = slices.DeleteFunc(prs, func(pr *github.PullRequest) bool {
+		return pr.GetHead().GetSHA() != head || !strings.EqualFold(pr.GetBase().GetRepo().GetFullName(), r.FullName())
+	})
+	return openOnes(prs), r.fail("looking for pull requests with the same head", err)
+}
+
+func openOnes(prs []*github.PullRequest) []Pull {
+	var pulls []Pull
+	for _, pr := range prs {
+		if p := newPull(pr); p.Open {
+			pulls = append(pulls, p)
+		}
+	}
+	return pulls
+}
+
+// A Review is one as the API lists it. Its commit is left out, since GitHub can
+// move that to a later head.
+type Review struct {
+	review.Review
+	SubmittedAt time.Time
+}
+
+// Reviews returns the reviews that decide something.
+func (r *Repo) Reviews(ctx context.Context, number int) ([]Review, error) {
+	listed, err := all(func(page github.ListOptions) ([]*github.PullRequestReview, *github.Response, error) {
+		return r.api.PullRequests.ListReviews(ctx, r.owner, r.name, number, &page)
+	})
+	var reviews []Review
+	for _, one := range listed {
+		switch decision := review.Decision(strings.ToLower(one.GetState())); decision {
+		case review.Approve, review.RequestChanges, review.Dismissed:
+			reviews = append(reviews, Review{
+				Review:      review.Review{ID: one.GetID(), By: newPerson(one.GetUser()), Decision: decision},
+				SubmittedAt: one.GetSubmittedAt().Time,
+			})
+		}
+	}
+	return reviews, r.fail("listing the reviews", err)
+}
+
+// A Diff holds the patch of each file that a pull request changes, as far as
+// GitHub shows it.
+type Diff map[string]string
+
+// Diff returns a pull request's diff. It is too unreliable to review from.
+func (r *Repo) Diff(ctx context.Context, number int) (Diff, error) {
+	files, err := all(func(page github.ListOptions) ([]*github.CommitFile, *github.Response, error) {
+		return r.api.PullRequests.ListFiles(ctx, r.owner, r.name, number, &page)
+	})
+	d := Diff{}
+	for _, f := range files {
+		d[f.GetFilename()] = f.GetPatch()
+	}
+	return d, r.fail("listing the changed files", err)
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
+
+// Line returns a line of a file's new version, if the diff shows it. GitHub
+// allows a review comment only on such a line.
+func (d Diff) Line(path string, number int) (string, bool) {
+	next := 0
+	for line := range strings.Lines(d[path]) {
+		if m := hunkHeader.FindStringSubmatch(line); m != nil {
+			next, _ = strconv.Atoi(m[1])
+		} else if line[0] == ' ' || line[0] == '+' {
+			if next == number {
+				return strings.TrimRight(line[1:], "\r\n"), true
+			}
+			next++
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/countersign/countersign/internal/policy"
+)
+
+// A Check is what was last published on a commit.
+type Check struct {
+	// Digest is empty while it is not known what stands there.
+	Digest string
+	// MayPass is set where what stands there may let a merge through.
+	MayPass bool
+}
+
+// Check returns the zero Check for a commit on which nothing was published.
+func (q Queries) Check(ctx context.Context, repository int64, head string) (Check, error) {
+	var c Check
+	err := q.db.QueryRowContext(ctx, `SELECT digest, may_pass FROM checks WHERE repository_id = $1 AND head = $2`,
+		repository, head).Scan(&c.Digest, &c.MayPass)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return c, err
+}
+
+// SetCheck records what stands on a commit.
+func (q Queries) SetCheck(ctx context.Context, repository int64, head string, c Check) error {
+	return q.exec(ctx, `
+		INSERT INTO checks (repository_id, head, digest, may_pass) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (repository_id, head) DO UPDATE SET digest = $3, may_pass = $4`, repository, head, c.Digest, c.MayPass)
+}
+
+// SetComment records a pull request's one comment.
+func (q Queries) SetComment(ctx context.Context, k Key, id int64, digest string) error {
+	return q.exec(ctx, `UPDATE pulls SET comment_id = $3, comment_digest = $4 WHERE repository_id = $1 AND number = $2`,
+		k.Repository, k.Number, id, digest)
+}
+
+// An Ask is a request for somebody's review, on one occasion.
+type Ask struct {
+	Handle policy.Handle
+	Round  int64
+}
+
+// Asks returns the requests that have been made.
+func (q Queries) Asks(ctx context.Context, k Key) ([]Ask, error) {
+	return list(ctx, q, func(a *Ask) []any { return []any{&a.Handle, &a.Round} },
+		`SELECT handle, round FROM asks WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number)
+}
+
+// AddAsk records a request.
+func (q Queries) AddAsk(ctx context.Context, k Key, a Ask) error {
+	return q.exec(ctx, `INSERT INTO asks (repository_id, number, handle, round) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		k.Repository, k.Number, a.Handle, a.Round)
+}
+
+// A Suggestion is a review comment on a version line.
+type Suggestion struct {
+	Digest    string
+	CommentID int64
+}
+
+// Suggestions returns those that stand.
+func (q Queries) Suggestions(ctx context.Context, k Key) ([]Suggestion, error) {
+	return list(ctx, q, func(s *Suggestion) []any { return []any{&s.Digest, &s.CommentID} },
+		`SELECT digest, comment_id FROM suggestions WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number)
+}
+
+// AddSuggestion records a suggestion.
+func (q Queries) AddSuggestion(ctx context.Context, k Key, s Suggestion) error {
+	return q.exec(ctx, `INSERT INTO suggestions (repository_id, number, digest, comment_id) VALUES ($1, $2, $3, $4)`,
+		k.Repository, k.Number, s.Digest, s.CommentID)
+}
+
+// RemoveSuggestion forgets a suggestion.
+func (q Queries) RemoveSuggestion(ctx context.Context, k Key, s Suggestion) error {
+	return q.exec(ctx, `DELETE FROM suggestions WHERE repository_id = $1 AND number = $2 AND digest = $3`, k.Repository, k.Number, s.Digest)
+}

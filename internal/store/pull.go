@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// A Key identifies a pull request.
+type Key struct {
+	Repository int64 `json:"repository"`
+	Number     int   `json:"number"`
+}
+
+// A Repository says how to reach one.
+type Repository struct {
+	ID           int64  `json:"id"`
+	Installation int64  `json:"installation"`
+	Owner        string `json:"owner"`
+	Name         string `json:"name"`
+}
+
+// A Pull is what is known of a pull request.
+type Pull struct {
+	Key  Key
+	Repo Repository
+	// Head is the commit last reviewed.
+	Head string
+	// EventHead and EventBase are what the newest event said, at EventAt.
+	EventHead, EventBase string
+	EventAt              time.Time
+	// Wanted counts the reasons to review that there have been.
+	Wanted int64
+	// Forced is set where even an unchanged result is to be written.
+	Forced        bool
+	CommentID     int64
+	CommentDigest string
+}
+
+// Pull returns a pull request that has been remembered.
+func (q Queries) Pull(ctx context.Context, k Key) (Pull, error) {
+	p := Pull{Key: k, Repo: Repository{ID: k.Repository}}
+	var eventAt int64
+	err := q.db.QueryRowContext(ctx, `
+		SELECT installation_id, owner, name, head, event_head, event_base, event_at, wanted, forced > done, comment_id, comment_digest
+		FROM pulls WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number,
+	).Scan(&p.Repo.Installation, &p.Repo.Owner, &p.Repo.Name, &p.Head, &p.EventHead, &p.EventBase, &eventAt,
+		&p.Wanted, &p.Forced, &p.CommentID, &p.CommentDigest)
+	p.EventAt = time.Unix(eventAt, 0)
+	return p, err
+}
+
+// Remember notes that a pull request exists, and where.
+func (q Queries) Remember(ctx context.Context, r Repository, number int) (Key, error) {
+	return Key{r.ID, number}, q.exec(ctx, `
+		INSERT INTO pulls (repository_id, number, installation_id, owner, name) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (repository_id, number) DO UPDATE SET installation_id = $3, owner = $4, name = $5`,
+		r.ID, number, r.Installation, r.Owner, r.Name)
+}
+
+// Expect notes what an event says of a pull request, unless a later one has spoken.
+func (q Queries) Expect(ctx context.Context, k Key, head, base string, at time.Time) error {
+	return q.exec(ctx, `
+		UPDATE pulls SET event_head = $3, event_base = $4, event_at = $5
+		WHERE repository_id = $1 AND number = $2 AND event_at <= $5`, k.Repository, k.Number, head, base, at.Unix())
+}
+
+// Observe notes what the API says of a pull request.
+func (q Queries) Observe(ctx context.Context, k Key, head string, open bool) error {
+	return q.exec(ctx, `UPDATE pulls SET head = $3, is_open = $4 WHERE repository_id = $1 AND number = $2`,
+		k.Repository, k.Number, head, open)
+}
+
+// Want counts one more reason to review a pull request.
+func (q Queries) Want(ctx context.Context, k Key, force bool) error {
+	return q.exec(ctx, `
+		UPDATE pulls SET wanted = wanted + 1, forced = CASE WHEN $3 THEN wanted + 1 ELSE forced END
+		WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number, force)
+}
+
+// Finish notes that a review has seen the first done reasons, and reports whether
+// there are more.
+func (q Queries) Finish(ctx context.Context, k Key, done int64) (more bool, err error) {
+	err = q.db.QueryRowContext(ctx,
+		`UPDATE pulls SET done = $3 WHERE repository_id = $1 AND number = $2 RETURNING wanted > $3`,
+		k.Repository, k.Number, done).Scan(&more)
+	return more, err
+}
+
+func (q Queries) keys(ctx context.Context, where string, args ...any) ([]Key, error) {
+	return list(ctx, q, func(k *Key) []any { return []any{&k.Repository, &k.Number} },
+		`SELECT repository_id, number FROM pulls WHERE `+where+` ORDER BY repository_id, number`, args...)
+}
+
+// Unfinished returns the pull requests with reasons that no review has seen.
+func (q Queries) Unfinished(ctx context.Context) ([]Key, error) { return q.keys(ctx, `wanted > done`) }
+
+// AtHead returns the pull requests that may be open with that head commit.
+func (q Queries) AtHead(ctx context.Context, repository int64, head string) ([]Key, error) {
+	return q.keys(ctx, `repository_id = $1 AND (is_open OR wanted > done) AND (head = $2 OR event_head = $2)`, repository, head)
+}
+
+// OpenIn returns an installation's open pull requests.
+func (q Queries) OpenIn(ctx context.Context, installation int64) ([]Key, error) {
+	return q.keys(ctx, `installation_id = $1 AND is_open`, installation)
+}
+
+// NeedingApproval returns an installation's open pull requests that have had
+// breaks to approve, or whose review is under way.
+func (q Queries) NeedingApproval(ctx context.Context, installation int64) ([]Key, error) {
+	return q.keys(ctx, `installation_id = $1 AND is_open AND (wanted > done OR EXISTS (
+		SELECT 1 FROM showings s
+		WHERE s.repository_id = pulls.repository_id AND s.number = pulls.number AND s.head = pulls.head AND s.breaks <> '[]'))`, installation)
+}
+
+// WithComment returns the pull request whose report is that comment, if any is.
+func (q Queries) WithComment(ctx context.Context, k Key, comment int64) ([]Key, error) {
+	return q.keys(ctx, `repository_id = $1 AND number = $2 AND comment_id = $3`, k.Repository, k.Number, comment)
+}

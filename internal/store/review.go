@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/internal/review"
+)
+
+// A Review is one as its webhook reported it.
+type Review struct {
+	review.Review
+	// Head and Base are the commit that was reviewed and the branch it was meant for.
+	Head, Base  string
+	SubmittedAt time.Time
+}
+
+// AddReview records a review. Of one that is known, only a dismissal is taken,
+// and that is final: deliveries come in any order.
+func (q Queries) AddReview(ctx context.Context, k Key, r Review) error {
+	return q.exec(ctx, `
+		INSERT INTO reviews (id, repository_id, number, user_id, login, is_bot, decision, head, base, submitted_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		ON CONFLICT (id) DO UPDATE SET decision = $7 WHERE $7 = $11`,
+		r.ID, k.Repository, k.Number, r.By.ID, r.By.Login, r.By.Bot, r.Decision, r.Head, r.Base, r.SubmittedAt.Unix(), review.Dismissed)
+}
+
+// Reviews returns a pull request's reviews, oldest first.
+func (q Queries) Reviews(ctx context.Context, k Key) ([]Review, error) {
+	return list(ctx, q, func(r *Review) []any {
+		return []any{&r.ID, &r.By.ID, &r.By.Login, &r.By.Bot, &r.Decision, &r.Head, &r.Base, (*seconds)(&r.SubmittedAt), (*fingerprints)(&r.Seen)}
+	}, `
+		SELECT id, user_id, login, is_bot, decision, head, base, submitted_at, seen FROM reviews
+		WHERE repository_id = $1 AND number = $2 ORDER BY submitted_at, id`, k.Repository, k.Number)
+}
+
+// SetSeen records the breaks that an approval covers, unless that has been done.
+func (q Queries) SetSeen(ctx context.Context, id int64, seen []review.Fingerprint) error {
+	return q.exec(ctx, `UPDATE reviews SET seen = $2 WHERE id = $1 AND seen IS NULL`, id, fingerprints(seen))
+}
+
+// Show records the breaks that a commit has against a base, if they are new.
+func (q Queries) Show(ctx context.Context, k Key, head, base string, breaks []review.Fingerprint, at time.Time) error {
+	var last fingerprints
+	var sequence int
+	err := q.db.QueryRowContext(ctx, `
+		SELECT sequence, breaks FROM showings WHERE repository_id = $1 AND number = $2 AND head = $3 AND base = $4
+		ORDER BY sequence DESC LIMIT 1`, k.Repository, k.Number, head, base).Scan(&sequence, &last)
+	if err == nil && slices.Equal(last, breaks) || err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	return q.exec(ctx, `
+		INSERT INTO showings (repository_id, number, head, base, sequence, shown_at, breaks) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		k.Repository, k.Number, head, base, sequence+1, at.Unix(), fingerprints(breaks))
+}
+
+// Shown returns the breaks that a commit had at a time or, if it had not yet been
+// reviewed then, those that it had first. It returns nil if it never was.
+func (q Queries) Shown(ctx context.Context, k Key, head, base string, at time.Time) ([]review.Fingerprint, error) {
+	var breaks fingerprints
+	err := q.db.QueryRowContext(ctx, `
+		SELECT breaks FROM showings
+		WHERE repository_id = $1 AND number = $2 AND head = $3 AND base = $4 AND (shown_at <= $5 OR sequence = 1)
+		ORDER BY sequence DESC LIMIT 1`, k.Repository, k.Number, head, base, at.Unix()).Scan(&breaks)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return breaks, err
+}
+
+// fingerprints is a column that holds a JSON array, or NULL where it is unknown.
+type fingerprints []review.Fingerprint
+
+func (f fingerprints) Value() (driver.Value, error) {
+	data, err := json.Marshal(append([]review.Fingerprint{}, f...))
+	return string(data), err
+}
+
+func (f *fingerprints) Scan(column any) error {
+	var text sql.NullString
+	if err := text.Scan(column); err != nil || !text.Valid {
+		return err
+	}
+	return json.Unmarshal([]byte(text.String), f)
+}
+
+// seconds is a column that holds a time.
+type seconds time.Time
+
+func (s *seconds) Scan(column any) error {
+	n, ok := column.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", column)
+	}
+	*s = seconds(time.Unix(n, 0))
+	return nil
+}

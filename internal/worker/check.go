@@ -1,0 +1,146 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/report"
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/store"
+)
+
+// A judged pull request is one with its settled assessment.
+type judged struct {
+	github.Pull
+	*review.Assessment
+}
+
+// check judges the pull request and publishes the check run. A check belongs to
+// a commit, so it shows the worst verdict among the pull requests at that commit,
+// and only one job at a time works on a commit.
+func (r *run) check(ctx context.Context) (*review.Assessment, error) {
+	defer r.heads.lock(headKey{r.known.Repo.ID, r.pull.Head})()
+	others, err := r.othersAtHead(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []judged
+	for _, p := range append([]github.Pull{r.pull}, others...) {
+		a, err := r.judge(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, judged{p, a})
+	}
+	worst := slices.MaxFunc(all, func(a, b judged) int {
+		return cmp.Or(cmp.Compare(a.Verdict(), b.Verdict()), cmp.Compare(b.Number, a.Number))
+	})
+	c := newCheck(worst)
+	if len(others) > 0 {
+		c.Summary = report.SharedHead(worst.Number) + c.Summary
+	}
+	if c.Conclusion.Passes() {
+		if err := r.stillCurrent(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return all[0].Assessment, r.publish(ctx, c, r.known.Forced)
+}
+
+func (r *run) othersAtHead(ctx context.Context) ([]github.Pull, error) {
+	listed, err := r.repo.PullsAt(ctx, r.pull.Head)
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(listed, func(p github.Pull) bool { return p.Number == r.pull.Number })
+	// Those that predate the installation are remembered, to be woken when this one leaves.
+	for _, p := range others {
+		key, err := r.Store.Remember(ctx, r.known.Repo, p.Number)
+		if err == nil {
+			err = r.Store.Expect(ctx, key, p.Head, p.Base, p.UpdatedAt)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	// Those from forks are known only by their events.
+	keys, err := r.Store.AtHead(ctx, r.known.Repo.ID, r.pull.Head)
+	if err != nil {
+		return nil, err
+	}
+	for _, k := range keys {
+		if k.Number == r.pull.Number || slices.ContainsFunc(others, func(p github.Pull) bool { return p.Number == k.Number }) {
+			continue
+		}
+		p, err := r.repo.Pull(ctx, k.Number)
+		if err != nil && !github.IsNotFound(err) {
+			return nil, err
+		}
+		if p.Open && p.Head == r.pull.Head {
+			others = append(others, p)
+		}
+	}
+	return others, nil
+}
+
+// stillCurrent keeps a pass from being published for a state that is known to
+// have changed while it was judged.
+func (r *run) stillCurrent(ctx context.Context) error {
+	now, err := r.repo.Pull(ctx, r.pull.Number)
+	if err != nil {
+		return err
+	}
+	known, err := r.Store.Pull(ctx, r.known.Key)
+	if err == nil && (now.Head != r.pull.Head || now.Base != r.pull.Base || known.Wanted != r.known.Wanted) {
+		return errOvertaken
+	}
+	return err
+}
+
+var conclusions = [...]github.Conclusion{
+	review.Pass:          github.Success,
+	review.Reported:      github.Neutral,
+	review.NeedsApproval: github.ActionRequired,
+	review.Fail:          github.Failure,
+}
+
+// maxAnnotations bounds the calls that one check run costs.
+const maxAnnotations = 200
+
+func newCheck(j judged) github.Check {
+	// Harmless changes are in the summary, and would only clutter the diff.
+	marks := slices.DeleteFunc(report.Annotations(j.Assessment), func(a report.Annotation) bool {
+		return a.Severity == report.Notice || a.Pos.Line == 0 || a.Pos.Path == defaultPolicyName
+	})
+	return github.Check{
+		Head: j.Head, Number: j.Number, Conclusion: conclusions[j.Verdict()],
+		Title:       report.Headline(j.Assessment),
+		Summary:     report.Summary(j.Assessment, &report.Pull{Draft: j.Draft}),
+		Annotations: marks[:min(len(marks), maxAnnotations)],
+	}
+}
+
+// publish writes a check run unless the same one stands. The caller holds the
+// lock of its commit.
+func (r *run) publish(ctx context.Context, c github.Check, force bool) error {
+	repository, written := r.known.Repo.ID, store.Check{Digest: digest(fmt.Sprintf("%+v", c)), MayPass: c.Conclusion.Passes()}
+	last, err := r.Store.Check(ctx, repository, c.Head)
+	if err != nil || last == written && !force {
+		return err
+	}
+	// From here until GitHub's answer is stored, either result may stand.
+	if err := r.Store.SetCheck(ctx, repository, c.Head, store.Check{MayPass: last.MayPass || written.MayPass}); err != nil {
+		return err
+	}
+	if err := r.repo.Publish(ctx, c); err != nil {
+		return err
+	}
+	r.log.Info("check published", "head", c.Head, "conclusion", c.Conclusion)
+	return r.Store.SetCheck(ctx, repository, c.Head, written)
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

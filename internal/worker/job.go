@@ -1,0 +1,159 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+
+	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/report"
+	"github.com/countersign/countersign/internal/store"
+)
+
+// A pullJob reviews a pull request.
+type pullJob struct{ store.Key }
+
+func (pullJob) Kind() string { return "pull" }
+
+// A headKey is what a check run belongs to.
+type headKey struct {
+	repository int64
+	commit     string
+}
+
+// A run is one attempt at a pullJob.
+type run struct {
+	*Queue
+	log   *slog.Logger
+	repo  *github.Repo
+	known store.Pull
+	// pull is zero until GitHub has answered.
+	pull github.Pull
+	// checked is set once the check run shows this review's result.
+	checked bool
+}
+
+// errOvertaken ends a run whose result is out of date before it is published.
+var errOvertaken = errors.New("overtaken by a newer state")
+
+func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
+	known, err := q.Store.Pull(ctx, job.Args.Key)
+	if err != nil {
+		return err
+	}
+	r := &run{Queue: q, known: known, repo: q.repo(known.Repo)}
+	r.log = q.Log.With("repository", r.repo.FullName(), "pull", known.Key.Number)
+	switch err := r.review(ctx); {
+	case errors.Is(err, errOvertaken):
+		return river.JobSnooze(0)
+	case err != nil:
+		r.log.Warn("review failed", "attempt", job.Attempt, "error", err)
+		r.explain(ctx, err, job.Attempt, job.Attempt < job.MaxAttempts)
+		return retry(err)
+	case r.apiLags():
+		return river.JobSnooze(2 * q.RetryDelay)
+	}
+
+	// Completing the job and reading the counter in one transaction leaves no
+	// moment at which an event finds the job running and is then forgotten.
+	var more bool
+	err = q.Store.Update(ctx, func(tx store.Tx) (err error) {
+		if more, err = tx.Finish(ctx, known.Key, known.Wanted); err == nil && !more {
+			_, err = river.JobCompleteTx[*riversqlite.Driver](ctx, tx.SQL, job)
+		}
+		return err
+	})
+	if err == nil && more {
+		return river.JobSnooze(0)
+	}
+	return err
+}
+
+func (r *run) review(ctx context.Context) (err error) {
+	defer func() {
+		// A bug must end in a failed check, not in none.
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	if r.pull, err = r.repo.Pull(ctx, r.known.Key.Number); err != nil {
+		return err
+	}
+	if err := r.observe(ctx); err != nil || !r.pull.Open {
+		return err
+	}
+	own, err := r.check(ctx)
+	if err != nil {
+		return err
+	}
+	r.checked = true
+	return r.tell(ctx, own)
+}
+
+// observe notes where the pull request stands. If it has left a commit, others
+// that share that commit are no longer held to its verdict.
+func (r *run) observe(ctx context.Context) error {
+	key, left := r.known.Key, r.known.Head
+	return r.Store.Update(ctx, func(tx store.Tx) error {
+		head := r.pull.Head
+		if !r.pull.Open {
+			head = ""
+		}
+		if err := tx.Observe(ctx, key, head, r.pull.Open); err != nil || left == "" || left == head {
+			return err
+		}
+		others, err := tx.AtHead(ctx, key.Repository, left)
+		if err != nil {
+			return err
+		}
+		return r.wake(ctx, tx, false, slices.DeleteFunc(others, func(k store.Key) bool { return k == key })...)
+	})
+}
+
+// apiLags reports whether an event has told of a state that the API does not show
+// yet. Should the event be the one that is behind, waiting ends after a while.
+func (r *run) apiLags() bool {
+	const patience = 2 * time.Minute
+	k := r.known
+	return (k.EventHead != r.pull.Head || k.EventBase != r.pull.Base) &&
+		!r.pull.UpdatedAt.After(k.EventAt) && time.Since(k.EventAt) < patience
+}
+
+// explain turns the check red after a failure. A first failure is kept quiet
+// unless a pass may stand, since most are over by the next attempt.
+func (r *run) explain(ctx context.Context, failure error, attempt int, retrying bool) {
+	head := cmp.Or(r.pull.Head, r.known.EventHead, r.known.Head)
+	if r.checked || head == "" || errors.Is(ctx.Err(), context.Canceled) {
+		return
+	}
+	// The failure may be that the job's time ran out.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	defer cancel()
+	defer r.heads.lock(headKey{r.known.Repo.ID, head})()
+
+	cause, limited := "an error inside Countersign, which its log describes.", false
+	if call := new(github.Error); errors.As(failure, &call) {
+		cause, limited = call.Public(), call.Wait > 0
+	} else if errors.Is(failure, context.DeadlineExceeded) {
+		cause = "the review took too long."
+	}
+	last, err := r.Store.Check(ctx, r.known.Repo.ID, head)
+	if err == nil && attempt == 1 && !limited && !last.MayPass {
+		return
+	}
+	c := github.Check{Head: head, Number: r.known.Key.Number, Conclusion: github.Failure}
+	c.Title, c.Summary = report.Incomplete(cause, retrying)
+	// A new client, in case the failure was the old one's token.
+	r.repo = r.Queue.repo(r.known.Repo)
+	if err := r.publish(ctx, c, false); err != nil {
+		r.log.Warn("failure not published", "error", err)
+	}
+}
