@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -39,7 +40,7 @@ func (d *differ) promises(at place, before, after []contract.Promise) {
 		return subject(p)
 	}
 	set := match.Of(before, after).
-		By(named(promiseIdentity)).By(named(side)).By(promiseIdentity).By(side).By(subject).By(named(measure)).
+		By(withTraits).By(named(promiseIdentity)).By(named(side)).By(promiseIdentity).By(side).By(subject).By(named(measure)).
 		Guess(measure)
 	for _, p := range set.Removed {
 		rules := promiseRules[p.Kind]
@@ -97,6 +98,16 @@ func isPoint(r contract.Range) bool {
 
 func promiseIdentity(p contract.Promise) string {
 	return strings.Join([]string{p.Metric, p.Field, p.Range.Identity(), listed(p.Values), p.Severity.String(), document.Abridge(p.Terms)}, "|")
+}
+
+// withTraits tells apart promises that differ only in what is said about them.
+func withTraits(p contract.Promise) string {
+	parts := []string{promiseIdentity(p), p.Name}
+	for _, t := range p.Traits {
+		parts = append(parts, traitIdentity(t))
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "|")
 }
 
 func describePromise(p contract.Promise) string {

@@ -33,6 +33,9 @@ func (r *Reader) rulings(s *Section, c *contract.Contract) {
 	read := func(k Key, breaking bool) {
 		for _, e := range s.TakeAll(k, isTexts) {
 			for _, item := range e.Value.Items() {
+				if _, remark, ok := strings.Cut(item.Text(), "("); ok {
+					c.Traits = append(c.Traits, contract.Trait{Kind: contract.Prose, Name: "remark on a change", Value: strings.TrimSuffix(remark, ")"), Pos: item.Pos})
+				}
 				for _, rule := range rulesMeantBy(item.Text()) {
 					c.Evolution.Rulings = append(c.Evolution.Rulings, contract.Ruling{Rule: rule, Breaking: breaking, Pos: item.Pos})
 				}

@@ -42,7 +42,7 @@ func (r *Reader) modelKeys(s *Section, m *contract.Model) {
 			m.Keys = append(m.Keys, contract.Key{Kind: contract.UniqueKey, Fields: names, Pos: group.Pos})
 		}
 	}
-	m.Keys = append(m.Keys, r.relationships(s, m.Record)...)
+	m.Keys = append(m.Keys, r.relationships(s, m)...)
 }
 
 // primaryKey gathers the key from the model's list and the fields' own flags.
@@ -70,8 +70,8 @@ func (r *Reader) primaryKey(s *Section, record *contract.Record) contract.Key {
 	return key
 }
 
-// relationships reads those of a field or, given its record, of a model.
-func (r *Reader) relationships(s *Section, record *contract.Record) []contract.Key {
+// relationships reads those of a field or, if m is set, of that model.
+func (r *Reader) relationships(s *Section, m *contract.Model) []contract.Key {
 	var keys []contract.Key
 	for _, e := range s.TakeAll(keyRelationships, Anything) {
 		for _, item := range e.Value.Items() {
@@ -82,9 +82,9 @@ func (r *Reader) relationships(s *Section, record *contract.Record) []contract.K
 			if has(item, keyTo) {
 				link := r.Section(item)
 				key.Target = target(link.Pick(keyTo, Anything).Value)
-				if record != nil {
+				if m != nil {
 					from, _ := link.Pick(keyFrom, isTexts).Value.Texts()
-					key.Fields, key.Ordered = localNames(from, record), true
+					key.Fields, key.Ordered = localNames(from, m), true
 				}
 				link.Pick(keyType, oneOf("foreignkey", "foreign_key"))
 				link.Take(keyType, nothing)
@@ -113,16 +113,14 @@ func target(n *document.Node) string {
 }
 
 // localNames turns "orders.id" and "schema/orders/properties/ID" into field names.
-func localNames(paths []string, record *contract.Record) []string {
+func localNames(paths []string, m *contract.Model) []string {
 	names := make([]string, len(paths))
 	for i, path := range paths {
-		names[i] = path
-		if _, id, ok := strings.Cut(path, "/properties/"); ok {
-			if at := slices.IndexFunc(record.Fields, func(f *contract.Field) bool { return f.ID == id }); at >= 0 {
-				names[i] = record.Fields[at].Name
+		names[i] = strings.TrimPrefix(path, m.Name+".")
+		if id, ok := strings.CutPrefix(strings.TrimPrefix(path, "/"), "schema/"+m.ID+"/properties/"); ok {
+			if at := slices.IndexFunc(m.Record.Fields, func(f *contract.Field) bool { return f.ID == id }); at >= 0 {
+				names[i] = m.Record.Fields[at].Name
 			}
-		} else if _, name, ok := strings.Cut(path, "."); ok {
-			names[i] = name
 		}
 	}
 	return names

@@ -14,8 +14,9 @@ func (r *Reader) Models(n *document.Node) []*contract.Model {
 	for _, member := range members(n, keyModelName) {
 		s, name := r.open(member, keyModelName, "fields")
 		r.checkName("model", name, member.pos, seen)
-		m := r.Model(name, s)
-		r.identity(s, &m.Element)
+		e := contract.Element{Name: name}
+		r.identity(s, &e)
+		m := r.Model(e, s)
 		m.Traits = append(m.Traits, modelKind(s)...)
 		for _, e := range s.TakeAll(KeySLA, Anything) {
 			r.Promises(&m.Element, contract.SLA, e.Value)
@@ -34,10 +35,11 @@ func (r *Reader) Models(n *document.Node) []*contract.Model {
 	return models
 }
 
-// Model reads a model's fields, keys and quality rules, and leaves the rest of
-// the section.
-func (r *Reader) Model(name string, s *Section) *contract.Model {
-	m := &contract.Model{Element: contract.Element{Name: name, Pos: s.Pos}, Record: &contract.Record{}}
+// Model reads the fields, keys and quality rules of the model that e names, and
+// leaves the rest of the section.
+func (r *Reader) Model(e contract.Element, s *Section) *contract.Model {
+	e.Pos = e.Pos.Or(s.Pos)
+	m := &contract.Model{Element: e, Record: &contract.Record{}}
 	fields := r.fieldList(s)
 	if fields.Value == nil {
 		fields = s.Pick(KeySchema, IsCollection)

@@ -176,7 +176,7 @@ func addTerms(p *contract.Promise, terms string) {
 }
 
 // A comment keeps its line end, since what follows it would otherwise join it.
-var sqlToken = regexp.MustCompile(`--[^\n]*\n?|'[^']*'|"[^"]*"|[\pL\pN_.]+%?|[<>=!|:]+|\S`)
+var sqlToken = regexp.MustCompile(`--[^\n]*\n?|'[^']*'|"[^"]*"|[\pL\pN_.]+(?:[-:][\pL\pN]+)*%?|[<>=!|:]+|\S`)
 
 // normalizeSQL evens out spacing and letter case outside quotes. It serves for
 // prose as well.

@@ -8,6 +8,7 @@ package element
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
@@ -124,7 +125,7 @@ func members(n *document.Node, nameKey Key) []member {
 		switch entries := item.Entries(); {
 		case IsScalar(item):
 			all = append(all, member{name: item.Text(), pos: item.Pos})
-		case len(entries) == 1 && !has(item, nameKey) && !has(item, keyRef):
+		case len(entries) == 1 && !has(item, slices.Concat(nameKey, keyRef, keyLogicalType, keyPhysicalType)):
 			all = append(all, member{name: entries[0].Key, pos: item.Pos, node: entries[0].Value})
 		case !item.IsEmpty():
 			all = append(all, member{pos: item.Pos, node: item})

@@ -19,6 +19,7 @@ func (r *Reader) rule(e *contract.Element, kind contract.PromiseKind, path []str
 	s := r.Section(n)
 	absorbArguments(s)
 	p := contract.Promise{Kind: kind, Pos: n.Pos, Name: s.Peek(keyPromiseName, IsScalar).Text()}
+	heading := metric.Parse(path...)
 	path, statements, isText := ruleName(s, path)
 	label := metric.Parse(path...)
 	if unit := s.Pick(keyUnit, func(n *document.Node) bool { return quantity.IsUnit(strings.ToLower(n.Text())) }); unit.Value != nil {
@@ -42,7 +43,7 @@ func (r *Reader) rule(e *contract.Element, kind contract.PromiseKind, path []str
 	if unlimited, _ := s.Pick(keyUnlimited, isFlag).Value.Bool(); unlimited {
 		p.Range = contract.Range{Text: "unlimited", Min: &contract.Bound{Value: big.NewRat(math.MaxInt64, 1), Dimension: contract.Seconds}}
 	}
-	parts := subPromises(s, label)
+	parts := subPromises(s, heading.Known() && heading.Kind() == contract.Quality)
 	if amount := s.Pick(keyAmount, IsScalar); amount.Value != nil {
 		statements = append(statements, amount)
 	}
@@ -194,15 +195,13 @@ func namesBound(key string) bool {
 	return l.Known() || l.Operator != quantity.Unstated || l.Unit != ""
 }
 
-// subPromises takes the amounts whose keys name a bound or, under a metric of
-// data quality, a field.
-func subPromises(s *Section, label metric.Label) (parts []document.Entry) {
-	byField := label.Known() && label.Kind() == contract.Quality
+// subPromises takes the amounts whose keys name a bound or, with byField, a field.
+func subPromises(s *Section, byField bool) (parts []document.Entry) {
 	s.Sift(func(_ string, e document.Entry) bool {
-		_, isTrait := promiseTerms[e.Folded]
 		_, isAmount := quantity.ParseStatement(e.Value.Text(), "")
-		isSetting := strings.HasPrefix(e.Folded, "must") || slices.Contains(slices.Concat(keyAmount, keyAtLeast, keyAtMost, keyWindow), e.Folded)
-		if isTrait || isSetting || !isAmount || !byField && !namesBound(e.Key) {
+		isSetting := promiseTerms[e.Folded].kind == contract.Prose || strings.HasPrefix(e.Folded, "must") ||
+			slices.Contains(slices.Concat(keyAmount, keyAtLeast, keyAtMost, keyWindow), e.Folded)
+		if isSetting || !isAmount || !byField && !namesBound(e.Key) {
 			return false
 		}
 		parts = append(parts, e)

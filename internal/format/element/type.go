@@ -2,7 +2,6 @@ package element
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,8 +31,8 @@ func (r *Reader) fieldType(f *contract.Field, s *Section, requiredChildren *docu
 	}
 	if e := r.Expect(s, keyLogicalType, IsScalar, "the name of a type"); e.Value != nil {
 		// ODCS gives the width of a number as its format.
-		if width := s.Pick(keyFormat, isWidth); width.Value != nil {
-			e = width
+		if width := widths[strings.ToLower(e.Value.Text())]; width != nil && s.Peek(keyFormat, width) != nil {
+			e = s.Pick(keyFormat, width)
 		}
 		state("logicalType", sqltype.Parse(e.Value.Text(), sqltype.Generic, e.Pos))
 	}
@@ -55,9 +54,10 @@ func (r *Reader) fieldType(f *contract.Field, s *Section, requiredChildren *docu
 	return nullable
 }
 
-var width = regexp.MustCompile(`^([iu](8|16|32|64|128)|f(32|64))$`)
-
-func isWidth(n *document.Node) bool { return width.MatchString(n.Text()) }
+var widths = map[string]Shape{
+	"integer": oneOf("i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64"),
+	"number":  oneOf("f32", "f64"),
+}
 
 func isUnion(n *document.Node) bool {
 	return !slices.ContainsFunc(n.Items(), IsCollection)

@@ -86,7 +86,9 @@ var (
 		expected target in library period interval`)
 	// neutral words narrow a metric and leave its direction alone.
 	neutral = strings.Fields(`rate ratio fraction daily hourly weekly monthly row support update
-		delivery age delay lag latency refresh p50 p90 p95 p99`)
+		delivery volume refresh p50 p90 p95 p99`)
+	// ages only say again what freshness is.
+	ages      = strings.Fields("age delay lag latency")
 	negations = strings.Fields("not no non never fail warn alert error reject")
 	operators = map[string]quantity.Operator{"max": lower, "maximum": lower, "min": higher, "minimum": higher}
 
@@ -128,7 +130,7 @@ func Parse(keys ...string) Label {
 			l.Operator = operators[w]
 		case len(w) > 1 && w != "row" && quantity.IsUnit(w), w == "s", w == "h":
 			l.Unit = w
-		case slices.Contains(filler, w), slices.Contains(l.def.phrases, w):
+		case slices.Contains(filler, w), slices.Contains(l.def.phrases, w), l.def.name == Freshness && slices.Contains(ages, w):
 		default:
 			name = append(name, w)
 			l.Negated = l.Negated || slices.Contains(negations, w)

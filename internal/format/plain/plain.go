@@ -158,7 +158,9 @@ func soleModel(r *element.Reader, top *element.Section, c *contract.Contract) *c
 		}
 	}
 	c.ID = cmp.Or(c.ID, name.Value.Text())
-	m := r.Model(cmp.Or(name.Value.Text(), c.ID, contract.Stem(c.Path())), top)
-	m.Unnamed, m.Physical, m.Pos = name.Value == nil, element.TextOf(table), name.Pos.Or(m.Pos)
+	m := r.Model(contract.Element{
+		Name: cmp.Or(name.Value.Text(), c.ID, contract.Stem(c.Path())), Pos: name.Pos, Physical: element.TextOf(table),
+	}, top)
+	m.Unnamed = name.Value == nil
 	return m
 }

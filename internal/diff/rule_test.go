@@ -1,0 +1,55 @@
+package diff_test
+
+import (
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+var update = flag.Bool("update", false, "rewrite the findings of the examples")
+
+func read(t *testing.T, text string) *contract.Contract {
+	t.Helper()
+	if text == "" {
+		return nil
+	}
+	f, err := catalog.Read(tree.Of(map[string]string{"contract.yaml": text}), "contract.yaml")
+	if err != nil || len(f.Contracts) != 1 || len(f.Problems) > 0 {
+		t.Fatalf("reading %q: %+v, %v", text, f, err)
+	}
+	return f.Contracts[0]
+}
+
+func TestEachRuleFindsJustItsExample(t *testing.T) {
+	for _, rule := range diff.Rules() {
+		t.Run(rule.ID, func(t *testing.T) {
+			example := rule.Example()
+			if example.Old == example.New {
+				t.Fatalf("examples/%s.txtar is missing", rule.ID)
+			}
+			changes := diff.Compare(read(t, example.Old), read(t, example.New))
+			if len(changes) != 1 || changes[0].Rule != rule {
+				t.Fatalf("got %+v", changes)
+			}
+			switch got := changes[0].Message + "\n"; {
+			case *update:
+				name := "examples/" + rule.ID + ".txtar"
+				data, _ := os.ReadFile(name)
+				if err := os.WriteFile(name, []byte(strings.TrimSuffix(string(data), example.Finding)+got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			case got != example.Finding:
+				t.Errorf("got %q, want %q", got, example.Finding)
+			}
+			if rule.Level == contract.Major && rule.Remedy == "" {
+				t.Error("a break needs a remedy")
+			}
+		})
+	}
+}

@@ -1,0 +1,91 @@
+package review_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/txtar"
+
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// TestCases reviews each archive in testdata/cases. Its files under old/ are the
+// merge base, and those under new/ and base/ are what the head and the tip of the
+// base have changed since; a file that holds "(deleted)" is gone. The file want
+// has the exact findings.
+func TestCases(t *testing.T) {
+	t.Parallel()
+	names, _ := filepath.Glob("testdata/cases/*.txtar")
+	if len(names) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, name := range names {
+		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			a, err := review.Assess(review.Input{
+				MergeBase: treeOf(archive), Base: treeOf(archive, "base/"), Head: treeOf(archive, "new/"),
+				Repository: "acme/shop", Branch: "main",
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, want := findings(a), &archive.Files[len(archive.Files)-1]
+			if *update {
+				want.Data = []byte(got)
+				if err := os.WriteFile(name, txtar.Format(archive), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if d := cmp.Diff(string(want.Data), got); d != "" {
+				t.Errorf("(-want +got)\n%s", d)
+			}
+		})
+	}
+}
+
+func treeOf(archive *txtar.Archive, layers ...string) tree.Tree {
+	t := tree.Tree{}
+	for _, prefix := range append([]string{"old/"}, layers...) {
+		for _, f := range archive.Files {
+			if path, ok := strings.CutPrefix(f.Name, prefix); ok {
+				if t[path] = tree.Holding(f.Data); string(f.Data) == "(deleted)\n" {
+					delete(t, path)
+				}
+			}
+		}
+	}
+	return t
+}
+
+func findings(a *review.Assessment) string {
+	var b strings.Builder
+	line := func(parts ...any) { b.WriteString(strings.Join(strings.Fields(fmt.Sprintln(parts...)), " ") + "\n") }
+	line([]string{"pass", "reported", "needs approval", "fail"}[a.Verdict()])
+	for _, f := range a.Findings {
+		line("contract", f.Contract().ID, f.Bump, f.NextVersion, f.Exemption)
+		for _, c := range f.Changes {
+			line("-", c.Level, c.Rule.ID, c.Side, fmt.Sprintf("%s:%d", c.Pos.Path, c.Pos.Line), c.Sentence())
+		}
+	}
+	for _, r := range a.Requirements {
+		var breaks []string
+		for _, one := range r.Breaks {
+			if breaks = append(breaks, one.Subject); one.Subject == "" {
+				breaks[len(breaks)-1] = one.Message
+			}
+		}
+		line("ask", r.Party, r.Name, r.Approvers.Role, r.Approvers.Handles, "about", strings.Join(breaks, ", "))
+	}
+	for _, p := range a.Problems {
+		line(map[bool]string{false: "error", true: "warning"}[p.Warning], p.Code, fmt.Sprintf("%s:%d", p.Pos.Path, p.Pos.Line), p.Message, p.Remedy)
+	}
+	return b.String()
+}
