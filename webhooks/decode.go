@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/go-github/v60/github"
 )
@@ -14,23 +15,51 @@ import (
 // errIrrelevant is the answer to an event that can change no verdict.
 var errIrrelevant = errors.New("irrelevant event")
 
-// A payload has the parts of every event that is handled.
+// A payload has the parts that are used of every event that is handled. The
+// library's types would also fail on an oddity in a part that is not.
 type payload struct {
 	Action       string
 	Installation struct{ ID int64 }
-	Repository   *github.Repository
-	Sender       *github.User
+	Repository   struct {
+		ID    int64
+		Name  string
+		Owner account
+	}
+	Sender account
 
-	PullRequest *github.PullRequest `json:"pull_request"`
-	Changes     struct{ Base json.RawMessage }
-	Review      *github.PullRequestReview
-	CheckRun    *github.CheckRun   `json:"check_run"`
-	CheckSuite  *github.CheckSuite `json:"check_suite"`
-	Issue       *github.Issue
-	Comment     *github.IssueComment
+	PullRequest struct {
+		Number     int
+		Head, Base struct{ SHA, Ref string }
+		UpdatedAt  time.Time `json:"updated_at"`
+	} `json:"pull_request"`
+	Changes struct{ Base json.RawMessage }
+	Review  struct {
+		ID          int64
+		State       string
+		User        account
+		CommitID    string    `json:"commit_id"`
+		SubmittedAt time.Time `json:"submitted_at"`
+	}
+	CheckRun   check `json:"check_run"`
+	CheckSuite check `json:"check_suite"`
+	Issue      struct{ Number int }
+	Comment    struct {
+		ID   int64
+		User account
+	}
 
 	Ref, Before, After string
 	Deleted            bool
+}
+
+type account struct {
+	ID          int64
+	Login, Type string
+}
+
+type check struct {
+	HeadSHA    string `json:"head_sha"`
+	ExternalID string `json:"external_id"`
 }
 
 func (p *payload) is(actions ...string) bool { return slices.Contains(actions, p.Action) }
@@ -45,8 +74,8 @@ var readers = map[string]func(*payload, *Event) bool{
 	"pull_request_review": func(p *payload, e *Event) bool {
 		r := p.Review
 		e.Pull, e.Review = p.pull(), &Review{
-			ID: r.GetID(), State: strings.ToLower(r.GetState()), Commit: r.GetCommitID(), SubmittedAt: r.GetSubmittedAt().Time,
-			UserID: r.GetUser().GetID(), Login: r.GetUser().GetLogin(), Bot: r.GetUser().GetType() == "Bot",
+			ID: r.ID, State: strings.ToLower(r.State), Commit: r.CommitID, SubmittedAt: r.SubmittedAt,
+			UserID: r.User.ID, Login: r.User.Login, Bot: r.User.Type == "Bot",
 		}
 		if p.is("dismissed") {
 			e.Review.State = "dismissed"
@@ -55,12 +84,12 @@ var readers = map[string]func(*payload, *Event) bool{
 	},
 	"check_run": func(p *payload, e *Event) bool {
 		// For a fork, the external id is the only trace of the pull request.
-		number, _ := strconv.Atoi(p.CheckRun.GetExternalID())
-		e.Rerun = &Rerun{Head: p.CheckRun.GetHeadSHA(), Number: number}
+		number, _ := strconv.Atoi(p.CheckRun.ExternalID)
+		e.Rerun = &Rerun{Head: p.CheckRun.HeadSHA, Number: number}
 		return p.is("rerequested")
 	},
 	"check_suite": func(p *payload, e *Event) bool {
-		e.Rerun = &Rerun{Head: p.CheckSuite.GetHeadSHA()}
+		e.Rerun = &Rerun{Head: p.CheckSuite.HeadSHA}
 		return p.is("rerequested")
 	},
 	"push": func(p *payload, e *Event) bool {
@@ -69,9 +98,9 @@ var readers = map[string]func(*payload, *Event) bool{
 		return isBranch && !p.Deleted
 	},
 	"issue_comment": func(p *payload, e *Event) bool {
-		e.Comment = &Comment{ID: p.Comment.GetID(), Number: p.Issue.GetNumber()}
-		author := p.Comment.GetUser()
-		return p.is("edited", "deleted") && author.GetType() == "Bot" && author.GetID() != p.Sender.GetID()
+		e.Comment = &Comment{ID: p.Comment.ID, Number: p.Issue.Number}
+		author := p.Comment.User
+		return p.is("edited", "deleted") && author.Type == "Bot" && author.ID != p.Sender.ID
 	},
 	"membership": func(_ *payload, e *Event) bool {
 		e.PeopleChanged = true
@@ -85,7 +114,7 @@ var readers = map[string]func(*payload, *Event) bool{
 
 func (p *payload) pull() *Pull {
 	pr := p.PullRequest
-	return &Pull{Number: pr.GetNumber(), Head: pr.GetHead().GetSHA(), Base: pr.GetBase().GetRef(), UpdatedAt: pr.GetUpdatedAt().Time}
+	return &Pull{Number: pr.Number, Head: pr.Head.SHA, Base: pr.Base.Ref, UpdatedAt: pr.UpdatedAt}
 }
 
 func decode(name, delivery string, data []byte) (Event, error) {
@@ -99,7 +128,7 @@ func decode(name, delivery string, data []byte) (Event, error) {
 	}
 	e := Event{
 		Delivery: delivery, Name: name, Installation: p.Installation.ID,
-		Repository: Repository{ID: p.Repository.GetID(), Owner: p.Repository.GetOwner().GetLogin(), Name: p.Repository.GetName()},
+		Repository: Repository{ID: p.Repository.ID, Owner: p.Repository.Owner.Login, Name: p.Repository.Name},
 	}
 	switch {
 	case !read(&p, &e) || e.Installation == 0:

@@ -4,6 +4,7 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"path"
 	"regexp"
@@ -69,10 +70,15 @@ const concurrency = 8
 // Load reads the files of t that lie in scope. What one of the known catalogs
 // has read from the same inputs is not read again, and so is the same *File.
 func Load(t tree.Tree, scope Scope, known ...*Catalog) (*Catalog, error) {
+	return LoadOnly(maps.Keys(t), t, scope, known...)
+}
+
+// LoadOnly is Load for some of the paths.
+func LoadOnly(names iter.Seq[string], t tree.Tree, scope Scope, known ...*Catalog) (*Catalog, error) {
 	c := &Catalog{Files: map[string]*File{}, tree: t}
 	var unread []string
-	for name := range t {
-		if !scope.Includes(name) {
+	for name := range names {
+		if _, exists := t[name]; !exists || !scope.Includes(name) {
 			continue
 		}
 		if c.Files[name] = reusable(t, name, known); c.Files[name] == nil {

@@ -18,8 +18,8 @@ type Version struct {
 }
 
 var (
-	dottedVersion = regexp.MustCompile(`^([vV]?)(\d+(?:\.\d+){0,2})([-+].+)?$`)
-	dashedVersion = regexp.MustCompile(`^([vV]?)(\d+-\d+-\d+)()$`)
+	dottedVersion = regexp.MustCompile(`^([vV]?)(\d{1,18}(?:\.\d{1,18}){0,2})([-+].+)?$`)
+	dashedVersion = regexp.MustCompile(`^([vV]?)(\d{1,18}-\d{1,18}-\d{1,18})()$`)
 )
 
 // ParseVersion reads a version, and reports whether the text is one.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -149,44 +148,4 @@ func merge(n *Node, sources []*Node) error {
 		}
 	}
 	return nil
-}
-
-var (
-	yamlMessage   = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	tabIndent     = regexp.MustCompile(`(?m)^ *\t\s*[^\s#]`)
-	conflictMark  = regexp.MustCompile(`(?m)^<{7} `)
-	control       = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`)
-)
-
-// yamlError gives the library's error a line and a remedy. The library names no
-// line for some faults and a wrong one for others, so those are looked for.
-func (b *builder) yamlError(text []byte, err error) error {
-	line, cause := 1, err.Error()
-	if m := yamlMessage.FindStringSubmatch(cause); m != nil {
-		n, _ := strconv.Atoi(m[1]) // absent for the first line
-		line, cause = max(n, 1), m[2]
-	}
-	if strings.HasPrefix(cause, "exceeded max depth") {
-		return TooDeep(b.at(line, 1))
-	}
-	remedy := "Check the indentation, quotes and brackets on this line and the next."
-	locate := func(pattern *regexp.Regexp, advice string) {
-		if at := pattern.FindIndex(text); at != nil {
-			line, remedy = 1+bytes.Count(text[:at[0]], []byte("\n")), advice
-		}
-	}
-	switch m := unknownAnchor.FindStringSubmatch(cause); {
-	case m != nil:
-		locate(regexp.MustCompile(`\*`+regexp.QuoteMeta(m[1])+`\b`), "Define the anchor above its first use.")
-	case conflictMark.Match(text):
-		locate(conflictMark, "Resolve the merge conflict.")
-	case strings.Contains(cause, "control characters"):
-		locate(control, "Remove the control character, and save the file as UTF-8.")
-	case strings.Contains(cause, "cannot start any token") && !tabIndent.Match(text):
-		remedy = "Put quotes around a value that starts with `@` or `%`."
-	case strings.Contains(cause, "tab character"), strings.Contains(cause, "cannot start any token"):
-		locate(tabIndent, "Indent with spaces, not tabs.")
-	}
-	return syntaxError(b.at(line, 1), "YAML", cause, remedy)
 }

@@ -45,64 +45,62 @@ func (r *Repo) fail(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
+	got := answerOf(err)
 	e := &Error{Doing: doing, cause: err}
-	var token *ghinstallation.HTTPError
-	response := responseOf(err)
-	if errors.As(err, &token) && token.Response != nil {
-		response = token.Response
-		response.Body.Close()
-		e.Uninstalled = response.StatusCode == http.StatusNotFound
+	if token := new(ghinstallation.HTTPError); errors.As(err, &token) && token.Response != nil {
+		token.Response.Body.Close()
+		got = answer{token.Response.StatusCode, token.Response.Header}
+		e.Uninstalled = got.status == http.StatusNotFound
 	}
-	if response != nil {
-		e.Status, e.Wait = response.StatusCode, waitOf(err, response)
-	}
-	if e.Status == http.StatusUnauthorized {
+	if e.Status, e.Wait = got.status, waitOf(err, got); e.Status == http.StatusUnauthorized {
 		r.app.dropToken(r.installation)
 	}
 	return e
 }
 
-// responseOf returns the API's own answer. A failure to get a token has none.
-func responseOf(err error) *http.Response {
+type answer struct {
+	status int
+	header http.Header
+}
+
+// answerOf returns the API's own answer. A failure to get a token has none.
+func answerOf(err error) answer {
 	var plain *github.ErrorResponse
 	var primary *github.RateLimitError
 	var secondary *github.AbuseRateLimitError
 	switch {
 	case errors.As(err, &plain):
-		return plain.Response
+		return answer{plain.Response.StatusCode, plain.Response.Header}
 	case errors.As(err, &primary):
-		return primary.Response
+		return answer{primary.Response.StatusCode, primary.Response.Header}
 	case errors.As(err, &secondary):
-		return secondary.Response
+		return answer{secondary.Response.StatusCode, secondary.Response.Header}
 	}
-	return nil
+	return answer{}
 }
 
 // answered reports whether the API itself answered with that status.
-func answered(err error, status int) bool {
-	response := responseOf(err)
-	return response != nil && response.StatusCode == status
-}
+func answered(err error, status int) bool { return answerOf(err).status == status }
 
 // IsNotFound reports whether GitHub said that the thing asked for does not exist.
 func IsNotFound(err error) bool { return answered(err, http.StatusNotFound) }
 
-func waitOf(err error, response *http.Response) time.Duration {
-	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
+func waitOf(err error, got answer) time.Duration {
+	if got.status != http.StatusForbidden && got.status != http.StatusTooManyRequests {
 		return 0
 	}
 	var primary *github.RateLimitError
 	var secondary *github.AbuseRateLimitError
-	after, afterErr := strconv.Atoi(response.Header.Get("Retry-After"))
-	reset, resetErr := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 64)
+	after, afterErr := strconv.Atoi(got.header.Get("Retry-After"))
+	reset, resetErr := strconv.ParseInt(got.header.Get("X-RateLimit-Reset"), 10, 64)
 	switch {
 	case afterErr == nil:
 		return max(time.Duration(after)*time.Second, time.Second)
 	case errors.As(err, &primary):
 		return max(time.Until(primary.Rate.Reset.Time), time.Second)
-	case resetErr == nil && response.Header.Get("X-RateLimit-Remaining") == "0":
+	case resetErr == nil && got.header.Get("X-RateLimit-Remaining") == "0":
 		return max(time.Until(time.Unix(reset, 0)), time.Second)
-	case errors.As(err, &secondary) || response.StatusCode == http.StatusTooManyRequests:
+	case errors.As(err, &secondary) || got.status == http.StatusTooManyRequests:
 		return time.Minute
 	}
 	return 0

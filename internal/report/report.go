@@ -77,7 +77,7 @@ const maxSummary = 64_000 // bytes
 // Summary returns the report in Markdown. Its lists are cut until it fits GitHub.
 func Summary(a *review.Assessment, pull *Pull) string {
 	v := newView(a, pull)
-	for most := 32; ; most /= 2 {
+	for most := 128; ; most /= 2 {
 		if text := (style{markdown: true, most: most}).render("report.md.tmpl", v); len(text) <= maxSummary || most == 1 {
 			return text
 		}

@@ -66,9 +66,9 @@ func (s style) funcs(t *template.Template) template.FuncMap {
 			return s.paint(map[string]string{"major": red, "minor": yellow, "patch": faint}[name], name)
 		},
 		"first": func(list reflect.Value) reflect.Value { return list.Slice(0, s.shown(list.Len())) },
-		"more": func(list reflect.Value) string {
+		"more": func(noun string, list reflect.Value) string {
 			if n := list.Len() - s.shown(list.Len()); n > 0 {
-				return fmt.Sprintf("\n- … and %d more. `countersign check` lists them all.", n)
+				return fmt.Sprintf("\n- … and %s. `countersign check` lists them all.", count(n, "more "+noun))
 			}
 			return ""
 		},

@@ -3,6 +3,8 @@ package review
 import (
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/match"
@@ -51,15 +53,25 @@ func Assess(in Input) (*Assessment, error) {
 	a.scope.Anywhere = in.Anywhere || policies.base.blind()
 	a.baseTree = in.Base
 
-	base, err := catalog.Load(in.Base, a.scope)
-	if err != nil {
+	// The two sides of what has changed are read at the same time.
+	var base, fresh *catalog.Catalog
+	var both errgroup.Group
+	both.Go(func() (err error) {
+		base, err = catalog.Load(in.Base, a.scope)
+		return err
+	})
+	both.Go(func() (err error) {
+		fresh, err = catalog.LoadOnly(slices.Values(changed), after, a.scope)
+		return err
+	})
+	if err := both.Wait(); err != nil {
 		return nil, err
 	}
 	old, err := catalog.Load(before, a.scope, base)
 	if err != nil {
 		return nil, err
 	}
-	proposed, err := catalog.Load(after, a.scope, old)
+	proposed, err := catalog.Load(after, a.scope, old, fresh)
 	if err != nil {
 		return nil, err
 	}

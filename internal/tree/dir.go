@@ -11,7 +11,7 @@ import (
 // false if there is none. Nothing outside root is read, even through a link.
 func OnDisk(root, path string) (File, bool) {
 	name := filepath.FromSlash(path)
-	info, err := os.Lstat(filepath.Join(root, name))
+	info, err := within(root, name, (*os.Root).Lstat)
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		return File{Read: func() ([]byte, error) { return nil, err }}, true
@@ -21,15 +21,17 @@ func OnDisk(root, path string) (File, bool) {
 	return File{
 		Size: info.Size(),
 		Link: !info.Mode().IsRegular(),
-		Read: func() ([]byte, error) {
-			dir, err := os.OpenRoot(root)
-			if err != nil {
-				return nil, err
-			}
-			defer dir.Close()
-			return dir.ReadFile(name)
-		},
+		Read: func() ([]byte, error) { return within(root, name, (*os.Root).ReadFile) },
 	}, true
+}
+
+func within[T any](root, name string, do func(*os.Root, string) (T, error)) (result T, err error) {
+	dir, err := os.OpenRoot(root)
+	if err != nil {
+		return result, err
+	}
+	defer dir.Close()
+	return do(dir, name)
 }
 
 // Dir lists the files below a folder, but for git's own. They have no ids.

@@ -187,7 +187,7 @@ func normalizeSQL(text string) string {
 		if token[0] != '\'' && token[0] != '"' {
 			token = strings.ToLower(token)
 		}
-		if last != "(" && !strings.Contains("(),", token) {
+		if last != "(" && strings.Trim(token, "(),") != "" {
 			b.WriteByte(' ')
 		}
 		b.WriteString(token)

@@ -84,7 +84,10 @@ func (r *Reader) Invalid(pos contract.Position, what, want string) {
 // Expect takes a key whose value must have the shape that want describes.
 func (r *Reader) Expect(s *Section, k Key, shape Shape, want string) document.Entry {
 	e := s.Take(k, shape)
-	if bad := s.find(k, Anything); e.Value == nil && bad != nil && !bad.Value.IsEmpty() && !isVariable(bad.Value) {
+	if e.Value != nil {
+		return e
+	}
+	if bad := s.find(k, Anything); bad != nil && !bad.Value.IsEmpty() && !isVariable(bad.Value) {
 		r.Invalid(bad.Pos, fmt.Sprintf("The value %s of %s", contract.Quote(bad.Value.Canonical(document.Ordered)), contract.Quote(bad.Key)), want)
 	}
 	return e

@@ -76,7 +76,7 @@ func isFlag(n *document.Node) bool {
 func (s *Section) find(k Key, shape Shape) *slot {
 	for _, spelling := range k {
 		for i := range s.slots {
-			if sl := &s.slots[i]; sl.Folded == spelling && !sl.taken && !sl.custom && sl.Value.Kind() != document.Null && shape(sl.Value) {
+			if sl := &s.slots[i]; !sl.taken && sl.Folded == spelling && !sl.custom && sl.Value.Kind() != document.Null && shape(sl.Value) {
 				return sl
 			}
 		}
@@ -106,13 +106,16 @@ func (s *Section) Pick(k Key, shape Shape) document.Entry {
 // Take is Pick for a key that bears on the data: an edit of a second spelling,
 // or of a value of the wrong shape, cannot be judged.
 func (s *Section) Take(k Key, shape Shape) document.Entry {
-	e := s.Pick(k, shape)
+	present := false
 	for i := range s.slots {
 		if sl := &s.slots[i]; !sl.taken && !sl.custom && slices.Contains(k, sl.Folded) {
-			sl.floor = contract.Opaque
+			sl.floor, present = contract.Opaque, true
 		}
 	}
-	return e
+	if !present {
+		return document.Entry{}
+	}
+	return s.Pick(k, shape)
 }
 
 // TakeAll takes every spelling of k that has the shape.

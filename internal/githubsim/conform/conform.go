@@ -9,14 +9,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/countersign/countersign/internal/corpus"
 	"github.com/countersign/countersign/internal/githubsim"
 )
 
-const corpusVariable = "COUNTERSIGN_CORPUS"
-
-// corpus is loaded once, because that takes seconds.
-var corpus = sync.OnceValues(func() (*description, error) {
-	return load(filepath.Join(os.Getenv(corpusVariable), "github", "rest.openapi.json"))
+// published is loaded once, because that takes seconds.
+var published = sync.OnceValues(func() (*description, error) {
+	return load(filepath.Join(os.Getenv(corpus.Variable), "github", "rest.openapi.json"))
 })
 
 // Watch fails t for each request to g, or response from it, that violates
@@ -24,10 +23,10 @@ var corpus = sync.OnceValues(func() (*description, error) {
 // It does nothing if that variable is empty.
 func Watch(t testing.TB, g *githubsim.GitHub) {
 	t.Helper()
-	if os.Getenv(corpusVariable) == "" {
+	if os.Getenv(corpus.Variable) == "" {
 		return
 	}
-	d, err := corpus()
+	d, err := published()
 	if err != nil {
 		t.Fatalf("conform: %v", err)
 	}

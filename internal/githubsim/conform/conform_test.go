@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/countersign/countersign/internal/corpus"
 	"github.com/countersign/countersign/internal/githubsim"
 )
 
@@ -65,17 +66,17 @@ func TestWatchReportsViolations(t *testing.T) {
 }
 
 func TestWatchIsIdleWithoutTheCorpus(t *testing.T) {
-	t.Setenv(corpusVariable, "")
+	t.Setenv(corpus.Variable, "")
 	expect(t, "unknown route", failure(t, Watch, "unknown"), "")
 }
 
 func TestGitHubsDescription(t *testing.T) {
-	if os.Getenv(corpusVariable) == "" {
-		t.Skip(corpusVariable + " is not set")
+	if os.Getenv(corpus.Variable) == "" {
+		t.Skip(corpus.Variable + " is not set")
 	}
 	expect(t, "bad query", failure(t, Watch, "repos/acme/data/pulls?state=merged"), `parameter "state" in query`)
 
-	d, err := corpus()
+	d, err := published()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,283 @@
+package server_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/countersign/countersign/internal/githubsim"
+	"github.com/countersign/countersign/internal/githubsim/conform"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/server"
+)
+
+type files = githubsim.Files
+
+const (
+	ordersPath = "contracts/orders.yaml"
+
+	financePolicy = `consumers: [{name: finance, contract: orders, owners: ["@acme/finance"]}]` + "\n"
+
+	success        = "success"
+	neutral        = "neutral"
+	actionRequired = "action_required"
+	failure        = "failure"
+)
+
+// orders returns the contract at a version, with the given integer fields.
+func orders(version string, fields ...string) string {
+	return fmt.Sprintf("dataset: orders\nversion: %s\ncolumns:\n  %s: int\n", version, strings.Join(fields, ": int\n  "))
+}
+
+var (
+	original   = orders("1.0.0", "id", "status", "total")
+	oneBreak   = files{ordersPath: orders("2.0.0", "id", "total")}
+	twoBreaks  = files{ordersPath: orders("2.0.0", "id")}
+	notBumped  = files{ordersPath: orders("1.0.0", "id", "total")}
+	compatible = files{ordersPath: orders("1.1.0", "id", "status", "total", "note")}
+)
+
+// A world is the real server, and a simulated GitHub with one repository in which
+// the team finance consumes the contract orders.
+type world struct {
+	*testing.T
+	hub     *githubsim.GitHub
+	org     *githubsim.Org
+	repo    *githubsim.Repo
+	finance *githubsim.Team
+	// author and maintainer can write; lead is in finance.
+	author, maintainer, lead *githubsim.User
+
+	config   server.Config
+	server   *server.Server
+	branches int
+
+	mu    sync.Mutex
+	calls []string
+	log   bytes.Buffer
+}
+
+// newWorld starts a world whose repository also has the given files.
+func newWorld(t *testing.T, more ...files) *world {
+	t.Helper()
+	t.Parallel()
+	hub, err := githubsim.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(hub.Close)
+	conform.Watch(t, hub)
+	w := &world{T: t, hub: hub, org: hub.Org("acme")}
+	w.author, w.maintainer, w.lead = hub.User("producer"), hub.User("maintainer"), hub.User("finance-lead")
+	initial := files{ordersPath: original, policy.Path: financePolicy, "README.md": "Shop\n"}
+	for _, f := range more {
+		for path, text := range f {
+			if initial[path] = text; text == githubsim.Deleted {
+				delete(initial, path)
+			}
+		}
+	}
+	w.repo, w.finance = w.org.Repo("shop", initial), w.org.Team("finance", w.lead)
+	w.repo.Grant(w.author, "write")
+	w.repo.Grant(w.maintainer, "write")
+	w.repo.GrantTeam(w.finance, "read")
+	hub.Observe(func(e githubsim.Exchange) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.calls = append(w.calls, e.Request.Method+" "+e.Request.URL.Path)
+	})
+
+	w.config = server.Config{
+		Listen: "127.0.0.1:0", GitHubURL: hub.URL(), Database: filepath.Join(t.TempDir(), "a b?.db"),
+		AppID: hub.App().ID, PrivateKey: hub.App().PrivateKey, WebhookSecret: hub.App().WebhookSecret,
+		Log:        slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		RetryDelay: 10 * time.Millisecond,
+	}
+	w.start()
+	t.Cleanup(func() {
+		if err := w.server.Shutdown(context.Background()); err != nil {
+			t.Error(err)
+		}
+		if t.Failed() {
+			t.Log(w.logged())
+		}
+	})
+	return w
+}
+
+// Write takes the server's log.
+func (w *world) Write(line []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.log.Write(line)
+}
+
+func (w *world) logged() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.log.String()
+}
+
+func (w *world) start() {
+	w.Helper()
+	var err error
+	if w.server, err = server.Start(w.Context(), w.config); err != nil {
+		w.Fatal(err)
+	}
+	w.hub.DeliverTo(w.server.URL() + server.WebhookPath)
+}
+
+// branch makes a branch off main with one commit, and returns its name.
+func (w *world) branch(change files) string {
+	w.branches++
+	name := fmt.Sprint("change/", w.branches)
+	w.repo.Branch(name, "main")
+	w.repo.Push(name, change)
+	return name
+}
+
+func (w *world) open(change files) *githubsim.Pull {
+	return w.repo.OpenPull(githubsim.PullOptions{Author: w.author, Title: "Change", Head: w.branch(change)})
+}
+
+// approved returns a pull request with one break, which finance has approved.
+func (w *world) approved() (*githubsim.Pull, *githubsim.Review) {
+	w.Helper()
+	p := w.open(oneBreak)
+	w.expect(p, actionRequired)
+	review := p.Approve(w.lead)
+	w.expect(p, success)
+	return p, review
+}
+
+const patience = time.Minute
+
+func (w *world) settle() {
+	w.Helper()
+	ctx, cancel := context.WithTimeout(w.Context(), patience)
+	defer cancel()
+	if err := w.server.Settle(ctx); err != nil {
+		w.Fatal(err)
+	}
+}
+
+// await waits for a condition, where the queue will not fall idle.
+func (w *world) await(what string, holds func() bool) {
+	w.Helper()
+	deadline := time.After(patience)
+	for tick := time.Tick(2 * time.Millisecond); !holds(); {
+		select {
+		case <-deadline:
+			w.Fatalf("still waiting for %s", what)
+		case <-tick:
+		}
+	}
+}
+
+// expect lets the server finish, and checks the conclusion and parts of the summary.
+func (w *world) expect(p *githubsim.Pull, conclusion string, parts ...string) githubsim.CheckRun {
+	w.Helper()
+	w.settle()
+	run, _ := p.Check()
+	if run.Conclusion != conclusion || run.Name != "countersign" {
+		w.Fatalf("check %q is %q, want %q:\n%s", run.Name, run.Conclusion, conclusion, run.Summary)
+	}
+	w.contains(run.Summary, parts...)
+	return run
+}
+
+func (w *world) contains(text string, parts ...string) {
+	w.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			w.Fatalf("missing %q in:\n%s", part, text)
+		}
+	}
+}
+
+// neverPassed checks every run that has been on the pull request's head.
+func (w *world) neverPassed(p *githubsim.Pull) {
+	w.Helper()
+	for _, run := range w.repo.CheckRuns(p.Head()) {
+		if run.Conclusion == success || run.Conclusion == neutral {
+			w.Fatalf("a pass was published:\n%s", run.Summary)
+		}
+	}
+}
+
+func (w *world) asked(p *githubsim.Pull, want ...string) {
+	w.Helper()
+	if got := p.ReviewRequests(); !slices.Equal(got, want) {
+		w.Fatalf("reviews were requested from %v, want %v", got, want)
+	}
+}
+
+// comment returns the app's one comment.
+func (w *world) comment(p *githubsim.Pull) githubsim.Comment {
+	w.Helper()
+	own := slices.DeleteFunc(p.Comments(), func(c githubsim.Comment) bool { return c.Author != "countersign[bot]" })
+	if len(own) != 1 {
+		w.Fatalf("the app has %d comments, want 1", len(own))
+	}
+	return own[0]
+}
+
+// callsDuring returns the API calls that act leads to.
+func (w *world) callsDuring(act func()) []string {
+	w.Helper()
+	w.settle()
+	w.mu.Lock()
+	w.calls = nil
+	w.mu.Unlock()
+	act()
+	w.settle()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.calls)
+}
+
+// failing answers every request whose method and path contain part with a status.
+func (w *world) failing(part string, status int) (mend func()) {
+	return w.hub.Intercept(func(rw http.ResponseWriter, r *http.Request) bool {
+		if !strings.Contains(r.Method+" "+r.URL.Path, part) {
+			return false
+		}
+		http.Error(rw, `{"message": "trouble"}`, status)
+		return true
+	})
+}
+
+// stall holds the next request whose path contains part until release is called.
+// The channel is closed when that request has come.
+func (w *world) stall(part string) (reached <-chan struct{}, release func()) {
+	arrived, released := make(chan struct{}), make(chan struct{})
+	first := make(chan struct{}, 1)
+	w.hub.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if strings.Contains(r.URL.Path, part) {
+			select {
+			case first <- struct{}{}:
+				close(arrived)
+				<-released
+			default:
+			}
+		}
+		return false
+	})
+	release = sync.OnceFunc(func() { close(released) })
+	w.Cleanup(release)
+	return arrived, release
+}
+
+func (w *world) deliver(deliveries []githubsim.Delivery) {
+	for _, d := range deliveries {
+		w.hub.Deliver(d)
+	}
+}
