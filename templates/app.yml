@@ -19,8 +19,10 @@ default_events:
   - check_run
   - check_suite
   - issue_comment
+  - member
   - membership
   - merge_group
+  - organization
   - pull_request
   - pull_request_review
   - push

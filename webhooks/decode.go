@@ -102,14 +102,15 @@ var readers = map[string]func(*payload, *Event) bool{
 		author := p.Comment.User
 		return p.is("edited", "deleted") && author.Type == "Bot" && author.ID != p.Sender.ID
 	},
-	"membership": func(_ *payload, e *Event) bool {
-		e.PeopleChanged = true
-		return true
-	},
-	"team": func(_ *payload, e *Event) bool {
-		e.PeopleChanged = true
-		return true
-	},
+	"member":       peopleChanged,
+	"membership":   peopleChanged,
+	"organization": peopleChanged,
+	"team":         peopleChanged,
+}
+
+func peopleChanged(_ *payload, e *Event) bool {
+	e.PeopleChanged = true
+	return true
 }
 
 func (p *payload) pull() *Pull {

@@ -17,7 +17,7 @@ type Event struct {
 	Rerun  *Rerun
 	// Comment is one that somebody other than its author has edited or deleted.
 	Comment *Comment
-	// PeopleChanged is set where a team or its members have changed.
+	// PeopleChanged is set where a team, its members or a repository's collaborators have changed.
 	PeopleChanged bool
 }
 

@@ -85,6 +85,8 @@ func TestRefusals(t *testing.T) {
 		"tab.yaml":         {"a:\n  b: 1\n\tc: 2\n", contract.SyntaxError, 3, "not tabs"},
 		"indent.yaml":      {"a:\n  b:\n    c: 1\n    d: [1,\n      2]\n    e: 1\n   f: 1\n  g: 1\n", contract.SyntaxError, 7, "indentation"},
 		"bracket.yaml":     {"a: 1\nb: [1, 2\nc: 3\nd: 4\n", contract.SyntaxError, 2, "brackets"},
+		"pasted.yaml":      {"a: 1\nb:\u00a02\nc: 3\n", contract.SyntaxError, 2, "no-break space"},
+		"fenced.yaml":      {"```yaml\na: 1\n```\n", contract.SyntaxError, 1, "Markdown fence"},
 		"handle.yaml":      {"a: 1\nb: @acme/team\n", contract.SyntaxError, 2, "Put quotes"},
 		"conflict.yaml":    {"a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> x\n", contract.SyntaxError, 2, "merge conflict"},
 		"control.yaml":     {"a: 1\nb: \x00\n", contract.SyntaxError, 2, "control character"},

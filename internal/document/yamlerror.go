@@ -16,6 +16,7 @@ var (
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	tabIndent     = regexp.MustCompile(`(?m)^ *\t\s*[^\s#]`)
 	conflictMark  = regexp.MustCompile(`(?m)^<{7} `)
+	hardSpace     = regexp.MustCompile(`(?m)(^ *|:|^ *-)\x{a0}`)
 	control       = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`)
 )
 
@@ -40,6 +41,10 @@ func (b *builder) yamlError(text []byte, err error) error {
 		locate(regexp.MustCompile(`\*`+regexp.QuoteMeta(m[1])+`\b`), "Define the anchor above its first use.")
 	case conflictMark.Match(text):
 		locate(conflictMark, "Resolve the merge conflict.")
+	case bytes.HasPrefix(text, []byte("```")):
+		line, remedy = 1, "Remove the Markdown fence around the text."
+	case hardSpace.Match(text):
+		locate(hardSpace, "Replace the no-break space on this line by an ordinary one.")
 	case strings.Contains(cause, "control characters"):
 		locate(control, "Remove the control character, and save the file as UTF-8.")
 	case strings.Contains(cause, "cannot start any token") && !tabIndent.Match(text):
