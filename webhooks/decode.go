@@ -21,14 +21,16 @@ type payload struct {
 	Action       string
 	Installation struct{ ID int64 }
 	Repository   struct {
-		ID    int64
-		Name  string
-		Owner account
+		ID            int64
+		Name          string
+		Owner         account
+		DefaultBranch string `json:"default_branch"`
 	}
 	Sender account
 
 	PullRequest struct {
 		Number     int
+		State      string
 		Head, Base struct{ SHA, Ref string }
 		UpdatedAt  time.Time `json:"updated_at"`
 	} `json:"pull_request"`
@@ -94,7 +96,7 @@ var readers = map[string]func(*payload, *Event) bool{
 	},
 	"push": func(p *payload, e *Event) bool {
 		branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
-		e.Push = &Push{Branch: branch, Before: p.Before, After: p.After}
+		e.Push = &Push{Branch: branch, Before: p.Before, After: p.After, ToDefault: branch == p.Repository.DefaultBranch}
 		return isBranch && !p.Deleted
 	},
 	"issue_comment": func(p *payload, e *Event) bool {
@@ -115,7 +117,7 @@ func peopleChanged(_ *payload, e *Event) bool {
 
 func (p *payload) pull() *Pull {
 	pr := p.PullRequest
-	return &Pull{Number: pr.Number, Head: pr.Head.SHA, Base: pr.Base.Ref, UpdatedAt: pr.UpdatedAt}
+	return &Pull{Number: pr.Number, Head: pr.Head.SHA, Base: pr.Base.Ref, Closed: pr.State == "closed", UpdatedAt: pr.UpdatedAt}
 }
 
 func decode(name, delivery string, data []byte) (Event, error) {

@@ -38,6 +38,7 @@ func (r Repository) String() string {
 type Pull struct {
 	Number     int
 	Head, Base string
+	Closed     bool
 	UpdatedAt  time.Time
 }
 
@@ -57,6 +58,8 @@ type Review struct {
 // A Push moves a branch from one commit to another.
 type Push struct {
 	Branch, Before, After string
+	// ToDefault is set where the branch is the repository's default one.
+	ToDefault bool
 }
 
 // A Rerun asks for the check on a commit again.

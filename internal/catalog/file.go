@@ -24,7 +24,7 @@ type File struct {
 	Problems []contract.Problem
 	// Fault, if set, did. Then there are no contracts.
 	Fault *contract.Problem
-	// Plausible is set where a file with a fault seems meant as a contract.
+	// Plausible is set where a file without contracts seems meant as a contract.
 	Plausible bool
 	// Inputs are the other paths on which the result depends.
 	Inputs []string
@@ -44,7 +44,7 @@ func Read(files tree.Finder, path string) (*File, error) {
 	data, err := document.Fetch(path, entry)
 	if err == nil {
 		src := format.NewSource(files, path, data)
-		if err = f.read(src); err != nil && !document.IsLimit(err) {
+		if err = f.read(src); len(f.Contracts) == 0 && !document.IsLimit(err) {
 			f.Plausible = contractWords.Match(document.Decode(data)) || contractName.MatchString(path)
 		}
 		f.Inputs = src.Inputs

@@ -61,21 +61,18 @@ func lint(ctx context.Context, paths []string, o *options) (*review.Assessment, 
 	if err != nil {
 		return nil, err
 	}
-	var files []*catalog.File
 	if len(paths) == 0 {
-		files, err = readAll(ctx, inRepository, p)
+		return lintAll(ctx, inRepository, p, problems)
 	}
+	var files []*catalog.File
 	for _, name := range paths {
-		var found []*catalog.File
-		if found, err = readPath(name); err != nil {
-			break
+		found, err := readPath(name)
+		if err != nil {
+			return nil, err
 		}
 		files = append(files, found...)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return review.Lint(files, p, problems, len(paths) == 0), nil
+	return review.Lint(files, p, problems), nil
 }
 
 func lintPolicy(root string, o *options) (*policy.Policy, []contract.Problem, error) {
@@ -92,8 +89,8 @@ func lintPolicy(root string, o *options) (*policy.Policy, []contract.Problem, er
 	return &policy.Policy{}, nil, nil
 }
 
-// readAll reads the contracts of the repository or, outside one, of this folder.
-func readAll(ctx context.Context, inRepository bool, p *policy.Policy) ([]*catalog.File, error) {
+// lintAll reads the contracts of the repository or, outside one, of this folder.
+func lintAll(ctx context.Context, inRepository bool, p *policy.Policy, problems []contract.Problem) (*review.Assessment, error) {
 	list := func(context.Context) (tree.Tree, error) { return tree.Dir(".") }
 	if inRepository {
 		repo, err := gitrepo.Open(ctx, ".")
@@ -107,11 +104,7 @@ func readAll(ctx context.Context, inRepository bool, p *policy.Policy) ([]*catal
 	if err != nil {
 		return nil, err
 	}
-	c, err := catalog.Load(t, catalog.Scope{Policy: p, Anywhere: !inRepository})
-	if err != nil {
-		return nil, err
-	}
-	return c.Sorted(), nil
+	return review.LintAll(t, !inRepository, p, problems)
 }
 
 // readPath reads a named file, or the files in a named folder.

@@ -126,7 +126,7 @@ var (
 	})
 	StatusWithdrawn = define(Rule{
 		ID: "status-withdrawn", Level: major,
-		Summary: "A contract is retired, back to draft, or moved to where it is not enforced.",
+		Summary: "A contract is retired, back to draft, or moved to where the policy asks less of it.",
 		Remedy:  "Mark it as deprecated first.",
 	})
 	PolicyLoosened = define(Rule{

@@ -45,9 +45,9 @@ const (
 	annotationsPerRequest = 50
 )
 
-// Publish makes c the result for its commit. Each result is a new run, because
-// GitHub only ever appends to a run's annotations.
-func (r *Repo) Publish(ctx context.Context, c Check) error {
+// Publish makes c the result for its commit, and returns the id of its run. Each
+// result is a new run, because GitHub only ever appends to a run's annotations.
+func (r *Repo) Publish(ctx context.Context, c Check) (int64, error) {
 	output := func(annotations []report.Annotation) *github.CheckRunOutput {
 		out := &github.CheckRunOutput{Title: github.String(truncate(c.Title, maxTitle)), Summary: github.String(truncate(c.Summary, maxSummary))}
 		for _, a := range annotations {
@@ -66,7 +66,22 @@ func (r *Repo) Publish(ctx context.Context, c Check) error {
 			_, _, err = r.api.Checks.UpdateCheckRun(ctx, r.owner, r.name, run.GetID(), github.UpdateCheckRunOptions{Name: CheckName, Output: output(more)})
 		}
 	}
-	return r.fail("publishing the check", err)
+	return run.GetID(), r.fail("publishing the check", err)
+}
+
+// LatestRun returns the id of the app's newest run on a commit, or zero.
+func (r *Repo) LatestRun(ctx context.Context, head string) (int64, error) {
+	listed, _, err := r.api.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, head, &github.ListCheckRunsOptions{
+		CheckName: github.String(CheckName), AppID: &r.app.id, Filter: github.String("latest"),
+	})
+	if err != nil {
+		return 0, r.fail("looking up the check", err)
+	}
+	var latest int64
+	for _, run := range listed.CheckRuns {
+		latest = max(latest, run.GetID())
+	}
+	return latest, nil
 }
 
 func newAnnotation(a report.Annotation) *github.CheckRunAnnotation {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 
 	"github.com/google/go-github/v60/github"
@@ -108,15 +107,12 @@ func (r *Repo) file(ctx context.Context, e entry) tree.File {
 	}}
 }
 
-// DefaultsRepository is the one that holds an account's default policy.
-const DefaultsRepository = ".github"
-
 // DefaultPolicy returns the policy of the owner's .github repository, and false
 // if the installation can see none.
 func (r *Repo) DefaultPolicy(ctx context.Context) (tree.File, bool, error) {
-	defaults := r.app.Repo(r.installation, r.owner, DefaultsRepository)
-	content, _, _, err := r.api.Repositories.GetContents(ctx, r.owner, DefaultsRepository, policy.Path, nil)
-	if answered(err, http.StatusNotFound) || err == nil && content == nil {
+	defaults := r.app.Repo(r.installation, r.owner, policy.DefaultsRepository)
+	content, _, _, err := r.api.Repositories.GetContents(ctx, r.owner, policy.DefaultsRepository, policy.Path, nil)
+	if IsNotFound(err) || err == nil && content == nil {
 		return tree.File{}, false, nil
 	}
 	if err != nil {

@@ -86,6 +86,20 @@ func (r *Repo) runsOn(sha string) []*checkRun {
 	return slices.DeleteFunc(slices.Clone(r.checkRuns), func(run *checkRun) bool { return run.HeadSHA != sha })
 }
 
+// listCheckRuns answers newest first and, unless all are asked for, with only the
+// latest run of each name.
+func (r *Repo) listCheckRuns(c *call) reply {
+	query, named := c.URL.Query(), map[string]bool{}
+	runs := []object{}
+	for _, run := range slices.Backward(r.runsOn(c.PathValue("sha"))) {
+		if cmp.Or(query.Get("check_name"), run.Name) == run.Name && (query.Get("filter") == "all" || !named[run.Name]) {
+			named[run.Name], runs = true, append(runs, r.checkRunJSON(run))
+		}
+	}
+	some, link := page(c, runs)
+	return found(object{"total_count": len(runs), "check_runs": some}).linked(link)
+}
+
 func (r *Repo) createCheckRun(c *call) reply {
 	var in checkRequest
 	if refusal, ok := c.decode(&in); !ok {

@@ -70,8 +70,9 @@ func (g *GitHub) routes() http.Handler {
 		"POST" + repo + "/issues/{number}/comments": g.onPull((*Pull).createComment),
 		"PATCH" + repo + "/issues/comments/{id}":    g.onRepo((*Repo).updateComment),
 
-		"POST" + repo + "/check-runs":       g.onRepo((*Repo).createCheckRun),
-		"PATCH" + repo + "/check-runs/{id}": g.onRepo((*Repo).updateCheckRun),
+		"GET" + repo + "/commits/{sha}/check-runs": g.onRepo((*Repo).listCheckRuns),
+		"POST" + repo + "/check-runs":              g.onRepo((*Repo).createCheckRun),
+		"PATCH" + repo + "/check-runs/{id}":        g.onRepo((*Repo).updateCheckRun),
 
 		"GET" + repo + "/collaborators":                   g.onRepo((*Repo).listCollaborators),
 		"GET" + repo + "/collaborators/{user}/permission": g.onRepo((*Repo).getPermission),

@@ -34,10 +34,31 @@ func Read(path string, file tree.File) (*Policy, []contract.Problem, error) {
 			d.invalid(doc.Pos, "The policy has a second document.", "Join the two, and remove the `---` between them.")
 			break
 		}
-		p.Content = doc.Canonical(document.Ordered)
+		p.Statements = statements(doc)
 		d.policy(p, doc)
 	}
 	return p, d.problems, nil
+}
+
+func statements(doc *document.Node) []Statement {
+	var all []Statement
+	for _, e := range doc.Entries() {
+		key := strings.ToLower(e.Key)
+		for _, inner := range e.Value.Entries() {
+			all = append(all, Statement{key + "." + inner.Key, inner.Value.Canonical(document.Unordered)})
+		}
+		if e.Value.Kind() == document.Map {
+			continue
+		}
+		for i, item := range e.Value.Items() {
+			s := Statement{key, item.Canonical(document.Unordered)}
+			if key == "overrides" { // the one list whose order matters
+				s.Value = fmt.Sprint(i+1, ". ", s.Value)
+			}
+			all = append(all, s)
+		}
+	}
+	return all
 }
 
 func (d *decoder) policy(p *Policy, doc *document.Node) {

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
 )
 
 // Path is where a repository keeps its policy.
@@ -25,13 +26,20 @@ type Policy struct {
 	Ignore    Globs
 	Consumers []Consumer
 	Admins    []Handle
-	// Content is equal for two files that differ only in formatting.
-	Content string
+	// Statements are the file's settings and list entries, whatever their
+	// formatting and order. An edit is the statements that come and go.
+	Statements []Statement
 
 	owners    map[string][]Handle
 	edits     []func(*Settings)
 	overrides []override
 }
+
+// A Statement is one thing that a policy says.
+type Statement struct{ Key, Value string }
+
+// DefaultsRepository is the one whose policy is its owner's default.
+const DefaultsRepository = ".github"
 
 // A Consumer is a declaration in the policy.
 type Consumer struct {
@@ -63,6 +71,20 @@ type Settings struct {
 	FallbackOwners []Handle
 }
 
+// Laxer reports whether s lets through anything that o would not, or leaves the
+// word on it to other people.
+func (s Settings) Laxer(o Settings) bool {
+	level := func(s Settings, rule *diff.Rule) contract.Level {
+		if level, ok := s.Rules[rule.ID]; ok {
+			return level
+		}
+		return rule.Level
+	}
+	lowered := slices.ContainsFunc(diff.Rules(), func(rule *diff.Rule) bool { return level(s, rule) < level(o, rule) })
+	return !o.ReportOnly && (s.ReportOnly || lowered || s.BumpFrom > o.BumpFrom || o.Compatibility&^s.Compatibility != 0 ||
+		len(o.FallbackOwners) > 0 && !slices.Equal(s.FallbackOwners, o.FallbackOwners))
+}
+
 // never is a BumpFrom that no change reaches.
 const never = contract.Major + 1
 
@@ -73,17 +95,28 @@ type override struct {
 
 // For returns the settings for a file. Of several overrides, the last one wins.
 func (p *Policy) For(path string) Settings {
-	s := Settings{Rules: map[string]contract.Level{}, BumpFrom: contract.Minor}
 	edits := slices.Clone(p.edits)
 	for _, o := range p.overrides {
 		if o.paths.Match(path) {
 			edits = append(edits, o.edits...)
 		}
 	}
+	return settingsOf(edits)
+}
+
+func settingsOf(edits []func(*Settings)) Settings {
+	s := Settings{Rules: map[string]contract.Level{}, BumpFrom: contract.Minor}
 	for _, edit := range edits {
 		edit(&s)
 	}
 	return s
+}
+
+// OnlyReports reports whether there is no path on which the policy is enforced.
+func (p *Policy) OnlyReports() bool {
+	return settingsOf(p.edits).ReportOnly && !slices.ContainsFunc(p.overrides, func(o override) bool {
+		return !settingsOf(slices.Concat(p.edits, o.edits)).ReportOnly
+	})
 }
 
 // Enforces reports whether the policy blocks merges into a branch. An unknown

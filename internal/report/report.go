@@ -39,7 +39,7 @@ type Options struct {
 // A Pull is what a report needs to know of a pull request.
 type Pull struct {
 	Draft bool
-	// Mentions are the handles to be notified. Any other is written as code.
+	// Mentions are the handles that have been asked. Elsewhere, handles are code and notify nobody.
 	Mentions []policy.Handle
 }
 
@@ -85,7 +85,7 @@ func Summary(a *review.Assessment, pull *Pull) string {
 }
 
 // Incomplete returns the title and summary for a review that failed for a cause,
-// which has gone through contract.Quote.
+// which must hold no user's text.
 func Incomplete(cause string, retrying bool) (title, summary string) {
 	v := struct {
 		Cause    string
@@ -94,7 +94,8 @@ func Incomplete(cause string, retrying bool) (title, summary string) {
 	return style{}.render("incomplete.title", v), style{}.render("incomplete.md.tmpl", v)
 }
 
-// SharedHead returns the preface for a summary that is another pull request's.
+// SharedHead returns the preface for a report on a commit that several pull
+// requests share, whose check shows the result of the one with that number.
 func SharedHead(number int) string { return style{}.render("shared.md.tmpl", number) }
 
 // Suggestion returns the review comment that mends a problem's line, whose present

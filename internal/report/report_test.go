@@ -52,7 +52,7 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 }
 
 // assessWith reviews a change in which s stands wherever a user's text can.
-func assessWith(t *testing.T, s string) *review.Assessment {
+func assessWith(t *testing.T, s, policy string) *review.Assessment {
 	t.Helper()
 	fill := func(template string) string {
 		return regexp.MustCompile(`X\w?`).ReplaceAllStringFunc(template, func(x string) string { return strconv.Quote(s + x[1:]) })
@@ -66,7 +66,7 @@ func assessWith(t *testing.T, s string) *review.Assessment {
 	proposed := tree.Of(map[string]string{
 		path: fill(`{dataset: X2, version: X2, owner: X2, status: X2, sla: {X: X2}, servers: {X: {X: X2}},
 			columns: {X: {type: X2, enum: [X2], description: X2, pattern: X2, X: X2, required: X, $ref: X}, X2: int, X2: int}}`),
-		".github/countersign.yml": fill(`{X: 1, mode: X, rules: {X: X}, admins: [X]}`),
+		".github/countersign.yml": fill(policy),
 	})
 	a, err := review.Assess(review.Input{Base: old, MergeBase: old, Head: proposed})
 	if err != nil {
@@ -87,10 +87,15 @@ func FuzzUsersTextStaysText(f *testing.F) {
 		"@acme/everyone #1 GH-2", "[x](https://example.com) www.example.com", "a | b\n# c\n\n<img src=x>", "` @a `", "``` \\` *b* :smile: $x$",
 		"\x1b[2J\r\u202e", "\n::error::x %0A ##[group]", "</details><!--", "gh-1", "a_b",
 	} {
-		f.Add(seed)
+		f.Add(seed, false)
+		f.Add(seed, true)
 	}
-	f.Fuzz(func(t *testing.T, s string) {
-		a := assessWith(t, s)
+	f.Fuzz(func(t *testing.T, s string, validPolicy bool) {
+		policy := `{X: 1, mode: X, rules: {X: X}, admins: [X]}`
+		if validPolicy {
+			policy = `{owners: {X: ['@a']}, consumers: [{name: X, contract: X}]}`
+		}
+		a := assessWith(t, s, policy)
 		checkMarkdown(t, []byte(write(t, report.Markdown, a)))
 		for _, format := range []report.Format{report.Text, report.GitHub, report.Markdown} {
 			if out := write(t, format, a); control.MatchString(out) {

@@ -7,15 +7,17 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review"
 )
 
 // A view is an assessment laid out for the templates. Every text in it is safe
 // in Markdown, but for those marked as for terminals.
 type view struct {
-	Verdict                            review.Verdict
-	Listing, OnlyReported              bool
-	PolicyChanged, PolicyNeedsApproval bool
+	Verdict               review.Verdict
+	Listing, OnlyReported bool
+	PolicyChanged         bool
+	PolicyEdits           []string
 
 	Contracts, Breaking, WithHarmless      []contractView
 	ContractCount, Added, Breaks, Harmless int
@@ -28,6 +30,8 @@ type view struct {
 	// Again is set where all those awaited have approved before.
 	Again             bool
 	Draft, AskedLater bool
+	// Asked are the mentions, which stay for good, since putting one back would notify again.
+	Asked []string
 }
 
 type contractView struct {
@@ -66,7 +70,7 @@ type approvalView struct {
 }
 
 func newView(a *review.Assessment, pull *Pull) *view {
-	v := &view{Verdict: a.Verdict(), Listing: a.Listing, PolicyChanged: a.PolicyChanged, ContractCount: len(a.Findings)}
+	v := &view{Verdict: a.Verdict(), Listing: a.Listing, PolicyChanged: a.PolicyChanged, PolicyEdits: a.PolicyEdits, ContractCount: len(a.Findings)}
 	v.OnlyReported = v.Verdict == review.Reported
 	for _, f := range a.Findings {
 		v.addContract(f)
@@ -74,11 +78,16 @@ func newView(a *review.Assessment, pull *Pull) *view {
 	for _, p := range a.Problems {
 		v.addProblem(p)
 	}
-	v.addApprovals(a, pull)
+	v.addApprovals(a)
 	if pull != nil {
 		v.Draft = pull.Draft
-		v.AskedLater = len(v.Awaited) > 0 && len(pull.Mentions) == 0 && (pull.Draft || len(v.Blockers) > 0) &&
-			slices.ContainsFunc(v.Approvals, func(r approvalView) bool { return len(r.Handles) > 0 })
+		for _, h := range pull.Mentions {
+			v.Asked = append(v.Asked, string(h))
+		}
+		v.AskedLater = (pull.Draft || len(v.Blockers) > 0) && slices.ContainsFunc(a.Requirements, func(r *review.Requirement) bool {
+			return r.Exemption == review.Enforced && r.State == review.Waiting &&
+				slices.ContainsFunc(r.Approvers.Handles, func(h policy.Handle) bool { return !slices.Contains(pull.Mentions, h) })
+		})
 	}
 	return v
 }
@@ -137,7 +146,7 @@ func versions(f *review.Finding) (text string, bumped bool) {
 		return contract.Quote(version)
 	}
 	to := f.Contract().Version.Value
-	if f.Old == nil || f.New == nil || to == f.Old.Version.Value || f.BaseVersion == "" || to == "" {
+	if f.Old == nil || f.New == nil || to == f.Old.Version.Value || to == f.BaseVersion || f.BaseVersion == "" || to == "" {
 		return spell(to), f.Old != nil && to != f.Old.Version.Value
 	}
 	return spell(f.BaseVersion) + " → " + spell(to), true
@@ -167,11 +176,11 @@ func (v *view) addProblem(p review.Problem) {
 }
 
 // addApprovals gives one line to the requirements that differ only in their contract.
-func (v *view) addApprovals(a *review.Assessment, pull *Pull) {
+func (v *view) addApprovals(a *review.Assessment) {
 	lines := map[string]int{}
 	asked := map[string]bool{}
 	for _, r := range a.Requirements {
-		line := newApprovalView(r, pull)
+		line := newApprovalView(r)
 		key := fmt.Sprint(line.Party, line.Name, line.Role, line.State, line.By, line.Handles, line.Exempt)
 		i, ok := lines[key]
 		if !ok {
@@ -180,7 +189,6 @@ func (v *view) addApprovals(a *review.Assessment, pull *Pull) {
 		}
 		v.Approvals[i].addBreaks(r.Breaks)
 		asked[line.Name] = true
-		v.PolicyNeedsApproval = v.PolicyNeedsApproval || r.Party == review.ForPolicy
 	}
 	v.Again = true
 	for i, line := range v.Approvals {
@@ -200,14 +208,14 @@ func (v *view) addApprovals(a *review.Assessment, pull *Pull) {
 	}
 	for _, f := range a.Findings {
 		for _, r := range f.Consumers {
-			if name := contract.Mention(r.Name); f.Bump == contract.Major && !asked[name] {
+			if name := contract.Mention(r.Name); f.Bump == contract.Major && !asked[name] && !r.OnOtherVersion {
 				v.Spared = appendOnce(v.Spared, name)
 			}
 		}
 	}
 }
 
-func newApprovalView(r *review.Requirement, pull *Pull) approvalView {
+func newApprovalView(r *review.Requirement) approvalView {
 	line := approvalView{
 		Party: r.Party, Role: r.Approvers.Role, State: r.State, Exempt: r.Exemption != review.Enforced,
 		Name: contract.Mention(r.Name), By: contract.Quote("@" + r.By.Login),
@@ -218,11 +226,7 @@ func newApprovalView(r *review.Requirement, pull *Pull) approvalView {
 		}
 	}
 	for _, h := range r.Approvers.Handles {
-		if pull != nil && slices.Contains(pull.Mentions, h) {
-			line.Handles = append(line.Handles, string(h))
-		} else {
-			line.Handles = append(line.Handles, contract.Quote(string(h)))
-		}
+		line.Handles = append(line.Handles, contract.Quote(string(h)))
 	}
 	return line
 }

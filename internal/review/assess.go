@@ -75,15 +75,17 @@ func Assess(in Input) (*Assessment, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.setBase(catalog.Contracts(base.Sorted()), catalog.Contracts(old.Sorted()))
+	oldContracts := catalog.Contracts(old.Sorted())
+	a.setBase(catalog.Contracts(base.Sorted()), oldContracts)
 	a.contracts = catalog.Contracts(proposed.Sorted())
 
 	pairs := a.files(differing(old, proposed), differing(proposed, old))
 	a.judgeAll(pairs)
 	a.Findings = slices.DeleteFunc(a.Findings, (*Finding).isUneventful)
-	a.unreviewed(changed, after, proposed)
+	a.movedOnBase(in, edited, base, old)
+	a.note(unreviewed(a.scope, slices.Values(changed), after, proposed)...)
 	a.policyEdit(policies)
-	a.declarations(policies, pairs, catalog.Contracts(old.Sorted()))
+	a.declarations(policies, pairs, oldContracts)
 	if err := a.appointPanels(); err != nil {
 		return nil, err
 	}
@@ -98,10 +100,10 @@ func AssessFiles(before, after *catalog.File, file *PolicyFile) (*Assessment, er
 		return nil, err
 	}
 	a := newAssessor(loaded.Policy, "", "")
-	a.fail(loaded.problems...)
+	a.note(loaded.problems...)
 	for _, f := range []*catalog.File{before, after} {
 		if f.Fault == nil && len(f.Contracts) == 0 {
-			a.fail(catalog.NotAContract(f.Path))
+			a.note(catalog.NotAContract(f.Path))
 			return &a.Assessment, nil
 		}
 	}
@@ -168,9 +170,14 @@ func (a *assessor) tip(old *contract.Contract) *contract.Contract {
 }
 
 // exemption says whether what happens in a file is enforced.
-func (a *assessor) exemption(path string) Exemption {
+func (a *assessor) exemption(path string) Exemption { return a.exempt(a.policy.For(path).ReportOnly) }
+
+// overallExemption is that of something which can affect any path.
+func (a *assessor) overallExemption() Exemption { return a.exempt(a.policy.OnlyReports()) }
+
+func (a *assessor) exempt(reportOnly bool) Exemption {
 	switch {
-	case a.policy.For(path).ReportOnly:
+	case reportOnly:
 		return ReportMode
 	case !a.policy.Enforces(a.branch):
 		return OtherBranch
@@ -192,8 +199,8 @@ func (a *assessor) report(p Problem) {
 	}
 }
 
-// fail reports problems that no setting exempts.
-func (a *assessor) fail(problems ...contract.Problem) {
+// note reports problems to which no exemption applies.
+func (a *assessor) note(problems ...contract.Problem) {
 	for _, p := range problems {
 		a.report(Problem{Problem: p})
 	}

@@ -28,6 +28,11 @@ func consumersOf(p *policy.Policy, repository string, c *contract.Contract) []co
 			declarations = append(declarations, d.Consumer)
 		}
 	}
+	return gather(p, declarations)
+}
+
+// gather joins declarations by name, and finds their owners' handles.
+func gather(p *policy.Policy, declarations []contract.Consumer) []consumer {
 	slices.SortStableFunc(declarations, func(a, b contract.Consumer) int {
 		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
 	})
@@ -75,15 +80,8 @@ func (a *assessor) requireApprovals(f *Finding, base *contract.Contract) {
 	claimed := make([]bool, len(f.Changes))
 	for _, c := range consumersOf(a.policy, a.repository, base) {
 		r := c.requirement(base.Label(), f.Exemption)
-		var usages []usage
-		for _, d := range c.declarations {
-			if isOnVersion(d, base) {
-				u, unknown := usageOf(d, f.Old)
-				if usages = append(usages, u); len(unknown) > 0 && f.Bump > contract.Patch && len(f.Old.Models) > 0 {
-					a.fail(unknownFields(d, base, unknown))
-				}
-			}
-		}
+		usages := a.usages(c, f, base)
+		r.OnOtherVersion = len(usages) == 0
 		for i, change := range f.Changes {
 			for _, target := range change.Targets {
 				if slices.ContainsFunc(usages, func(u usage) bool { return u.minds(change) && u.covers(target) }) {
@@ -97,7 +95,7 @@ func (a *assessor) requireApprovals(f *Finding, base *contract.Contract) {
 			continue
 		}
 		if p, ok := c.unmappedOwners(); ok {
-			a.fail(p)
+			a.note(p)
 		}
 		a.require(r, base.Path())
 	}
@@ -115,22 +113,51 @@ func (a *assessor) requireApprovals(f *Finding, base *contract.Contract) {
 	}
 }
 
+// usages returns what a consumer relies on in the old version, and warns of what
+// is amiss with its declarations.
+func (a *assessor) usages(c consumer, f *Finding, base *contract.Contract) []usage {
+	var usages []usage
+	for _, d := range c.declarations {
+		if !isOnVersion(d, base) {
+			continue
+		}
+		u, unknown := usageOf(d, f.Old, base)
+		if usages = append(usages, u); len(unknown) > 0 && f.Bump > contract.Patch && len(f.Old.Models) > 0 {
+			a.note(unknownFields(d, base, unknown))
+		}
+	}
+	follows := func(d contract.Consumer) bool { return isOnVersion(d, f.New) }
+	if len(usages) > 0 && f.New != nil && f.New.Version.Value != f.Old.Version.Value && !slices.ContainsFunc(c.declarations, follows) {
+		a.note(contract.Problem{
+			Code:    contract.ConsumerLeftBehind,
+			Warning: true,
+			Pos:     usages[0].Pos,
+			Message: fmt.Sprintf("The consumer %s is declared for %s, so from version %s on it is not asked about any break.",
+				quote(c.name), quote(usages[0].Version), quote(f.New.Version.Value)),
+			Remedy: "If it goes on reading this data, widen or remove its `version`.",
+		})
+	}
+	return usages
+}
+
 func (a *assessor) require(r *Requirement, path string) {
 	a.Requirements = append(a.Requirements, r)
 	a.paths[r] = path
 }
 
-// keyOf names a contract in fingerprints: by id, so that approvals outlast a
-// move, and by path too where several share the id.
-func (a *assessor) keyOf(base *contract.Contract) string {
-	if a.ids[base.ID] > 1 {
-		return base.ID + " in " + base.Path()
+// fingerprints names a break of a contract by id and path and, unless several
+// contracts share the id, by id alone. So an approval outlasts both a move and
+// the arrival of a namesake, and never covers the namesake.
+func (a *assessor) fingerprints(base *contract.Contract, rule, subject, before, after string) []Fingerprint {
+	all := []Fingerprint{fingerprint(base.ID+" in "+base.Path(), rule, subject, before, after)}
+	if a.ids[base.ID] <= 1 {
+		all = append(all, fingerprint(base.ID, rule, subject, before, after))
 	}
-	return base.ID
+	return all
 }
 
 func (a *assessor) breakOf(base *contract.Contract, c diff.Change, t diff.Target) Break {
-	b := Break{Fingerprint: fingerprint(a.keyOf(base), c.Rule.ID, t.Subject, c.Old, c.New), Subject: t.Subject, Message: c.Message}
+	b := Break{Fingerprints: a.fingerprints(base, c.Rule.ID, t.Subject, c.Old, c.New), Subject: t.Subject, Message: c.Message}
 	if t.Model == nil && t.Subject == base.ID {
 		b.Subject = base.Label()
 	}

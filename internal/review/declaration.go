@@ -2,12 +2,14 @@ package review
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/match"
+	"github.com/countersign/countersign/internal/policy"
 )
 
 // declarations asks a consumer before its declaration is removed, narrowed or
@@ -29,25 +31,78 @@ func (a *assessor) declarations(p policies, pairs *match.Set[*contract.Contract]
 			}
 		}
 	}
-	scope := catalog.Scope{Policy: p.after.Policy, Anywhere: a.scope.Anywhere}
 	for _, pair := range kept {
-		var after []consumer
-		if scope.Includes(pair.New.Path()) {
-			after = consumersOf(p.after.Policy, a.repository, pair.New)
+		a.declarationsOf(p, pair.Old, pair.New)
+	}
+	if p.edited && a.holdsDefaults() {
+		a.defaultDeclarations(p)
+	}
+}
+
+func (a *assessor) declarationsOf(p policies, old, proposed *contract.Contract) {
+	base := a.tip(old)
+	before, after := consumersOf(p.before.Policy, a.repository, old), consumersOf(p.after.Policy, a.repository, proposed)
+	// A consumer that the base has gained meanwhile is kept by a merge, but can be
+	// cut off all the same.
+	merged := *proposed
+	merged.Consumers = base.Consumers
+	gained := consumersOf(a.policy, a.repository, &merged)
+	cutOff := a.dropsFromReview(p, old.Path(), proposed.Path())
+
+	for _, current := range consumersOf(a.policy, a.repository, base) {
+		was, known := named(before, current.name)
+		is, _ := named(after, current.name)
+		if !known {
+			was = current
+			is, _ = named(gained, current.name)
 		}
-		base := a.tip(pair.Old)
-		onBase := consumersOf(a.policy, a.repository, base)
-		for _, was := range consumersOf(p.before.Policy, a.repository, pair.Old) {
-			current, stillDeclared := named(onBase, was.name)
-			is, _ := named(after, was.name)
-			if loss := lossOf(was, is); loss != "" && stillDeclared {
-				r := a.requirementOf(current, base)
-				r.Breaks = append(r.Breaks, Break{
-					Fingerprint: fingerprint(a.keyOf(base), "declaration-narrowed", strings.ToLower(was.name), "", is.identity()),
-					Message:     fmt.Sprintf("Its declaration for %s %s.", quote(base.Label()), loss),
-				})
+		if cutOff {
+			is = consumer{}
+		}
+		if loss := lossOf(was, is); loss != "" {
+			r := a.requirementOf(current, base)
+			r.Breaks = append(r.Breaks, a.lostDeclaration(base, was, is, loss))
+		}
+	}
+}
+
+// dropsFromReview reports whether an edit of the policy takes a file out of its scope.
+func (a *assessor) dropsFromReview(p policies, from, to string) bool {
+	includes := func(l loadedPolicy, path string) bool {
+		return catalog.Scope{Policy: l.Policy, Anywhere: a.scope.Anywhere}.Includes(path)
+	}
+	return !includes(p.after, to) && (includes(p.before, from) || p.after.Ignore.Match(to) && !p.before.Ignore.Match(from))
+}
+
+// defaultDeclarations compares those of an organisation's policy. Their contracts
+// are in other repositories, so they are compared by what they call them.
+func (a *assessor) defaultDeclarations(p policies) {
+	target := func(d policy.Consumer) string { return strings.ToLower(path.Join(d.Repository, d.Contract)) }
+	of := func(l loadedPolicy, d policy.Consumer) (consumer, bool) {
+		var same []contract.Consumer
+		for _, other := range l.Consumers {
+			if target(other) == target(d) {
+				same = append(same, other.Consumer)
 			}
 		}
+		return named(gather(l.Policy, same), d.Name)
+	}
+	for _, d := range p.before.Consumers {
+		was, _ := of(p.before, d)
+		is, _ := of(p.after, d)
+		current, stillDeclared := of(p.base, d)
+		if loss := lossOf(was, is); loss != "" && stillDeclared && was.declarations[0].Pos == d.Pos {
+			r := current.requirement(d.Contract, a.overallExemption())
+			r.Breaks = []Break{a.lostDeclaration(&contract.Contract{ID: target(d)}, was, is, loss)}
+			a.require(r, policy.Path)
+		}
+	}
+}
+
+func (a *assessor) lostDeclaration(c *contract.Contract, was, is consumer, loss string) Break {
+	return Break{
+		Fingerprints: a.fingerprints(c, "declaration-narrowed", strings.ToLower(was.name), "", is.identity()),
+		Message:      fmt.Sprintf("Its declaration for %s %s.", quote(c.Label()), loss),
 	}
 }
 
@@ -83,7 +138,7 @@ func lossOf(was, is consumer) string {
 	case len(is.declarations) == 0:
 		return "is removed, or no longer reaches the contract"
 	// A further owner is a further person who can give the consumer's word.
-	case len(was.owners) > 0 && !slices.Equal(was.owners, is.owners):
+	case !slices.Equal(was.owners, is.owners):
 		return "has other owners"
 	}
 	for _, d := range was.declarations {

@@ -1,7 +1,10 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
+	"path"
 	"slices"
 
 	"github.com/countersign/countersign/internal/catalog"
@@ -24,11 +27,11 @@ func (a *assessor) files(before, after []*catalog.File) *match.Set[*contract.Con
 	for _, f := range before {
 		byPath[f.Path] = f
 	}
-	return a.pairFiles(before, after, func(path string) *catalog.File { return byPath[path] })
+	return a.pairFiles(before, after, func(name string) *catalog.File { return byPath[name] })
 }
 
 // pairFiles is files, with previous telling which old file a new one succeeds.
-func (a *assessor) pairFiles(before, after []*catalog.File, previous func(path string) *catalog.File) *match.Set[*contract.Contract] {
+func (a *assessor) pairFiles(before, after []*catalog.File, previous func(name string) *catalog.File) *match.Set[*contract.Contract] {
 	inherited := inheritedProblems(before)
 	accounted := map[*catalog.File]bool{}
 	var readable []*catalog.File
@@ -95,26 +98,61 @@ func (a *assessor) repaired(old, repaired *catalog.File) {
 	}
 }
 
-// unreviewed warns of changed files that the policy lists and no format reads, so
-// that a pass is not taken for a judgement of them.
-func (a *assessor) unreviewed(changed []string, after tree.Tree, proposed *catalog.Catalog) {
-	inputs := map[string]bool{}
-	for _, f := range proposed.Files {
-		for _, path := range f.Inputs {
-			inputs[path] = true
+// movedOnBase fails a change that edits a file which the base has since moved or
+// removed. Git would carry the edit over to the new path, unreviewed.
+func (a *assessor) movedOnBase(in Input, edited []string, base, old *catalog.Catalog) {
+	// arrivals holds the names and ids of the reviewed files that are new on the base.
+	arrivals := map[string]string{}
+	for _, f := range base.Sorted() {
+		for _, name := range append([]string{f.Path}, f.Inputs...) {
+			if _, existed := in.MergeBase[name]; !existed && len(f.Contracts) > 0 {
+				arrivals[path.Base(name)], arrivals[in.Base[name].ID] = f.Path, f.Path
+			}
 		}
 	}
-	for _, path := range changed {
-		f := proposed.Files[path]
-		_, exists := after[path]
-		if !exists || inputs[path] || !a.scope.Lists(path) || f != nil && (f.Fault != nil || len(f.Contracts) > 0) {
+	for _, name := range edited {
+		_, onBase := in.Base[name]
+		_, onHead := in.Head[name]
+		reached := cmp.Or(arrivals[in.MergeBase[name].ID], arrivals[path.Base(name)])
+		if f := old.Files[name]; reached == "" && f != nil && len(f.Contracts) > 0 {
+			reached = name
+		}
+		if onBase || !onHead || reached == "" {
 			continue
 		}
-		p := catalog.NotAContract(path)
-		p.Warning, p.Message = true, "No contract was found in this file, so it was not reviewed."
-		if !document.IsDocument(path) {
+		// Where the file has gone is a guess, so no single path's mode exempts it.
+		a.report(Problem{Exemption: a.overallExemption(), Problem: contract.Problem{
+			Code:    contract.MovedOnBase,
+			Pos:     contract.Start(name),
+			Message: "The base has moved or removed this file since the branch was made.",
+			Remedy:  "Rebase, or merge the base into the branch.",
+		}})
+	}
+}
+
+// unreviewed warns of files that are in a place for contracts and that no format
+// reads, so that a pass is not taken for a judgement of them.
+func unreviewed(scope catalog.Scope, names iter.Seq[string], t tree.Tree, read *catalog.Catalog) []contract.Problem {
+	inputs := map[string]bool{}
+	for _, f := range read.Files {
+		for _, name := range f.Inputs {
+			inputs[name] = true
+		}
+	}
+	var problems []contract.Problem
+	for name := range names {
+		f := read.Files[name]
+		_, exists := t[name]
+		seemsOne := scope.Lists(name) || f != nil && f.Plausible
+		if !exists || inputs[name] || !seemsOne || f != nil && (f.Fault != nil || len(f.Contracts) > 0) {
+			continue
+		}
+		p := catalog.NotAContract(name)
+		p.Warning, p.Message = true, "No contract was found in this file, so it is not reviewed."
+		if !document.IsDocument(name) {
 			p.Remedy = "Only YAML and JSON contracts are read."
 		}
-		a.fail(p)
+		problems = append(problems, p)
 	}
+	return problems
 }

@@ -27,9 +27,9 @@ func (a *assessor) judge(f *Finding) {
 	if f.Old != nil && f.New != nil {
 		changes = slices.DeleteFunc(changes, isNewGeneration)
 		from, to := f.Old.Path(), f.New.Path()
-		if !f.Beside && !a.policy.For(from).ReportOnly && a.policy.For(to).ReportOnly {
-			changes = append(changes, diff.OfContract(diff.StatusWithdrawn, f.Old, f.New.Pos, "enforced", "reported",
-				fmt.Sprintf("%s moved to %s, where the policy is not enforced.", contract.Quote(f.Old.Label()), contract.Quote(to))))
+		if !f.Beside && a.policy.For(to).Laxer(a.policy.For(from)) {
+			changes = append(changes, diff.OfContract(diff.StatusWithdrawn, f.Old, f.New.Pos, "enforced", to,
+				fmt.Sprintf("%s moved to %s, where the policy asks less of it.", contract.Quote(f.Old.Label()), contract.Quote(to))))
 		}
 	}
 	if f.Beside {

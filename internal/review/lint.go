@@ -1,47 +1,66 @@
 package review
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/tree"
 )
 
-// Lint lists the contracts in files, and reports what is wrong with them. Where
-// the files are all that the repository has, it also reports the policy's
-// consumers that name none of them.
-func Lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Problem, whole bool) *Assessment {
+// LintAll is Lint for all the contracts of a tree. It also reports the files that
+// are not read and the consumers that name no contract.
+func LintAll(t tree.Tree, anywhere bool, p *policy.Policy, policyProblems []contract.Problem) (*Assessment, error) {
+	scope := catalog.Scope{Policy: p, Anywhere: anywhere}
+	read, err := catalog.Load(t, scope)
+	if err != nil {
+		return nil, err
+	}
+	a := lint(read.Sorted(), p, policyProblems)
+	a.note(unreviewed(scope, slices.Values(slices.Sorted(maps.Keys(t))), t, read)...)
+	if len(policyProblems) == 0 {
+		a.note(unknownContracts(p, "", a.contracts)...)
+	}
+	return &a.Assessment, nil
+}
+
+// Lint lists the contracts in files, and reports what is wrong with them.
+func Lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Problem) *Assessment {
+	return &lint(files, p, policyProblems).Assessment
+}
+
+func lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Problem) *assessor {
 	a := newAssessor(p, "", "")
 	a.Listing = true
-	a.fail(policyProblems...)
+	a.note(policyProblems...)
 	for _, f := range files {
 		if isBroken(f) {
-			a.fail(*f.Fault)
+			a.note(*f.Fault)
 		}
-		a.fail(f.Problems...)
+		a.note(f.Problems...)
 	}
-	contracts := catalog.Contracts(files)
-	for _, c := range contracts {
+	a.contracts = catalog.Contracts(files)
+	for _, c := range a.contracts {
 		f := &Finding{New: c}
 		a.Findings = append(a.Findings, f)
 		if _, ok := contract.ParseVersion(c.Version.Value); !ok && c.Version.Value != "" {
-			a.fail(invalidVersion(c.Version))
+			a.note(invalidVersion(c.Version))
 		}
 		for _, consumer := range consumersOf(p, "", c) {
 			r := consumer.requirement(c.Label(), Enforced)
 			r.State, r.Approvers = Spared, r.panels[0]
 			f.Consumers = append(f.Consumers, r)
 			if problem, ok := consumer.unmappedOwners(); ok {
-				a.fail(problem)
+				a.note(problem)
 			}
 			for _, d := range consumer.declarations {
-				if _, unknown := usageOf(d, c); len(unknown) > 0 && isOnVersion(d, c) {
-					a.fail(unknownFields(d, c, unknown))
+				if _, unknown := usageOf(d, c, c); len(unknown) > 0 && isOnVersion(d, c) {
+					a.note(unknownFields(d, c, unknown))
 				}
 			}
 		}
 	}
-	if whole && len(policyProblems) == 0 {
-		a.fail(unknownContracts(p, "", contracts)...)
-	}
-	return &a.Assessment
+	return a
 }

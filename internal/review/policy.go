@@ -2,9 +2,11 @@ package review
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/match"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -49,9 +51,11 @@ func loadPolicies(in Input, before, after tree.Tree) (p policies, err error) {
 			chosen = &PolicyFile{Path: policy.Path, File: file}
 		}
 		if chosen == nil && in.DefaultPolicy != nil {
-			if chosen, err = in.DefaultPolicy(); err != nil {
+			fallback, err := in.DefaultPolicy()
+			if err != nil {
 				return loadedPolicy{}, err
 			}
+			chosen = fallback
 		}
 		return chosen.load()
 	}
@@ -69,7 +73,7 @@ func loadPolicies(in Input, before, after tree.Tree) (p policies, err error) {
 		p.before = p.base
 	}
 	if p.base.broken() {
-		// Of a broken policy, only what makes it see more or ask more is kept.
+		// Of a broken policy, only where contracts are and who can repair it is kept.
 		p.base.Policy = &policy.Policy{Contracts: p.base.Contracts, Ignore: p.base.Ignore, Admins: p.base.Admins}
 	}
 	return p, err
@@ -78,7 +82,6 @@ func loadPolicies(in Input, before, after tree.Tree) (p policies, err error) {
 // policyEdit judges the policy itself. It comes after the contracts, since a
 // broken policy blocks only changes of those.
 func (a *assessor) policyEdit(p policies) {
-	exemption := a.exemption(policy.Path)
 	if p.base.broken() && (a.Noteworthy() || p.given) {
 		// Who must approve cannot be known, so the wrong people are not named.
 		a.Requirements = nil
@@ -91,38 +94,56 @@ func (a *assessor) policyEdit(p policies) {
 				problem.Message = "The policy on the base is broken, which blocks all changes of contracts. " + problem.Message
 				problem.Remedy += " Repair it in a pull request of its own."
 			}
-			a.fail(problem)
+			a.note(problem)
 		}
 	}
 	if !p.edited {
 		return
 	}
 	if p.after.broken() {
+		// Even in report mode: once merged, it would block every change of a contract.
 		a.PolicyChanged = true
-		for _, problem := range p.after.problems {
-			a.report(Problem{Problem: problem, Exemption: exemption})
-		}
+		a.note(p.after.problems...)
 		return
 	}
-	if a.PolicyChanged = p.base.broken() || p.before.Content != p.after.Content; !a.PolicyChanged {
-		return
+	var identity string
+	a.PolicyEdits, identity = describeEdit(p)
+	a.PolicyChanged = len(a.PolicyEdits) > 0
+	sameScope := slices.Equal(p.before.Contracts, p.after.Contracts) && slices.Equal(p.before.Ignore, p.after.Ignore)
+	if a.PolicyChanged && sameScope && !a.holdsDefaults() {
+		a.note(unknownContracts(p.after.Policy, a.repository, a.contracts)...)
 	}
-	if slices.Equal(p.before.Contracts, p.after.Contracts) && slices.Equal(p.before.Ignore, p.after.Ignore) {
-		a.fail(unknownContracts(p.after.Policy, a.repository, a.contracts)...)
+	if a.PolicyChanged && (p.base.broken() || len(a.policy.Admins) > 0) {
+		a.require(&Requirement{
+			Party: ForPolicy, Exemption: a.overallExemption(), State: Waiting, Pos: contract.Start(policy.Path),
+			Breaks: []Break{{Fingerprints: []Fingerprint{fingerprint("", "policy-changed", "", "", identity)}, Message: "The policy is edited."}},
+			panels: []Panel{{Role: PolicyAdmins, Handles: a.policy.Admins}, {Role: Administrators}},
+		}, policy.Path)
 	}
-
-	r := &Requirement{Party: ForPolicy, Exemption: exemption, State: Waiting, Pos: contract.Start(policy.Path)}
-	message := "The policy was edited."
-	switch {
-	case p.base.broken():
-		message = "The policy was repaired."
-	case len(a.policy.Admins) == 0:
-		return
-	}
-	r.panels = []Panel{{Role: PolicyAdmins, Handles: a.policy.Admins}, {Role: Administrators}}
-	r.Breaks = []Break{{Fingerprint: fingerprint("", "policy-changed", "", "", p.after.Content), Message: message}}
-	a.require(r, policy.Path)
 }
+
+// describeEdit says which statements come and go. The identity is of just those,
+// so an approval outlasts other edits taken in from the base, and of all of them,
+// since half an edit can be worse than the whole.
+func describeEdit(p policies) (sentences []string, identity string) {
+	if p.base.broken() {
+		sentences = append(sentences, "It was broken, and is repaired.")
+	}
+	spell := func(s policy.Statement) string { return s.Key + ": " + s.Value }
+	set := match.Of(p.before.Statements, p.after.Statements).By(spell)
+	var parts []string
+	for _, s := range set.Removed {
+		sentences, parts = append(sentences, fmt.Sprintf("It no longer has %s.", quote(spell(s)))), append(parts, "-"+spell(s))
+	}
+	for _, s := range set.Added {
+		sentences, parts = append(sentences, fmt.Sprintf("It now has %s.", quote(spell(s)))), append(parts, "+"+spell(s))
+	}
+	slices.Sort(parts)
+	return sentences, fmt.Sprintf("%q", parts)
+}
+
+// holdsDefaults reports whether the policy under review is that of other repositories too.
+func (a *assessor) holdsDefaults() bool { return path.Base(a.repository) == policy.DefaultsRepository }
 
 // unknownContracts warns of consumers whose declarations protect nothing.
 func unknownContracts(p *policy.Policy, repository string, contracts []*contract.Contract) []contract.Problem {

@@ -22,8 +22,10 @@ type Assessment struct {
 	Problems []Problem
 	// Requirements are the approvals needed, those of every finding included.
 	Requirements []*Requirement
-	// PolicyChanged is set where the policy is edited in more than formatting.
+	// PolicyChanged is set where the policy is edited in more than formatting, and
+	// PolicyEdits say how, in a sentence each.
 	PolicyChanged bool
+	PolicyEdits   []string
 	// Listing is set where contracts were read and not compared.
 	Listing bool
 }
@@ -88,6 +90,8 @@ type Requirement struct {
 	Contract  string
 	Breaks    []Break
 	Exemption Exemption
+	// OnOtherVersion marks a consumer whose declared range leaves out the contract.
+	OnOtherVersion bool
 	// Pos is where the consumer is declared.
 	Pos contract.Position
 
@@ -154,7 +158,8 @@ func (r *Requirement) Outstanding() bool { return r.State != Approved && r.State
 
 // A Break is one thing that an approval covers.
 type Break struct {
-	Fingerprint Fingerprint
+	// Fingerprints name the break in several ways. To have seen any is enough.
+	Fingerprints []Fingerprint
 	// Subject is the element broken. It is empty for an edit of the policy or of
 	// a consumer's declaration.
 	Subject string
@@ -175,7 +180,7 @@ func (a *Assessment) Fingerprints() []Fingerprint {
 	all := []Fingerprint{}
 	for _, r := range a.Requirements {
 		for _, b := range r.Breaks {
-			all = append(all, b.Fingerprint)
+			all = append(all, b.Fingerprints...)
 		}
 	}
 	slices.Sort(all)

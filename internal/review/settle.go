@@ -195,7 +195,10 @@ func weigh(review Review, breaks []Break) (state State, unseen []Break) {
 	for _, f := range review.Seen {
 		seen[f] = true
 	}
-	if unseen = slices.DeleteFunc(slices.Clone(breaks), func(b Break) bool { return seen[b.Fingerprint] }); len(unseen) > 0 {
+	unseen = slices.DeleteFunc(slices.Clone(breaks), func(b Break) bool {
+		return slices.ContainsFunc(b.Fingerprints, func(f Fingerprint) bool { return seen[f] })
+	})
+	if len(unseen) > 0 {
 		return Lapsed, unseen
 	}
 	return Approved, nil

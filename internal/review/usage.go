@@ -18,24 +18,30 @@ type usage struct {
 	used    contract.Closure
 }
 
-// usageOf looks up a declaration's fields in c. If any is unknown, the usage is
-// of everything.
-func usageOf(d contract.Consumer, c *contract.Contract) (u usage, unknown []string) {
-	u = usage{Consumer: d, models: map[*contract.Model]bool{}, parents: map[*contract.Field]bool{}, used: contract.NewClosure()}
-	for _, written := range d.Fields {
-		path := strings.ReplaceAll(written, "[]", "")
-		found := false
-		for _, m := range c.Models {
-			if u.addFromModel(m, c.ID, path) {
-				u.models[m], found = true, true
-			}
-		}
-		if !found && written != "*" {
-			unknown = append(unknown, written)
+// usageOf looks up a declaration's fields in old. If any is unknown there and at
+// the tip of the base too, the usage is of everything.
+func usageOf(d contract.Consumer, old, base *contract.Contract) (u usage, unknown []string) {
+	u, later := newUsage(d), newUsage(d)
+	for _, path := range d.Fields {
+		if !u.addFrom(old, path) && !later.addFrom(base, path) && path != "*" {
+			unknown = append(unknown, path)
 		}
 	}
 	u.everything = len(d.Fields) == 0 || len(unknown) > 0 || slices.Contains(d.Fields, "*")
 	return u, unknown
+}
+
+func newUsage(d contract.Consumer) usage {
+	return usage{Consumer: d, models: map[*contract.Model]bool{}, parents: map[*contract.Field]bool{}, used: contract.NewClosure()}
+}
+
+func (u usage) addFrom(c *contract.Contract, path string) (found bool) {
+	for _, m := range c.Models {
+		if u.addFromModel(m, c.ID, strings.ReplaceAll(path, "[]", "")) {
+			u.models[m], found = true, true
+		}
+	}
+	return found
 }
 
 // addFromModel adds what a path means in m, with or without the model's name.

@@ -123,7 +123,7 @@ func TestPullRequestCannotChooseItsPolicyOrOwners(t *testing.T) {
 
 func TestTwoPullRequestsCannotClaimOneVersion(t *testing.T) {
 	w := newWorld(t)
-	first, second := w.open(compatible), w.open(files{ordersPath: orders("1.1.0", "other", "id", "status", "total")})
+	first, second := w.open(compatible), w.open(rival)
 	w.expect(second, success)
 	first.Merge()
 	w.expect(second, failure, "Set the version to 1.2.0")
@@ -168,10 +168,7 @@ func TestTruncatedTreeIsWalkedOrFails(t *testing.T) {
 	w.expect(w.open(oneBreak), actionRequired)
 
 	p := w.open(files{"contracts/1": "", "contracts/2": "", "contracts/3": "", "contracts/4": ""})
-	w.await("a failed check", func() bool {
-		run, _ := p.Check()
-		return run.Conclusion == failure && strings.Contains(run.Summary, "listing the files")
-	})
+	w.awaitFailure(p, "listing the files")
 	w.neverPassed(p)
 }
 
@@ -185,10 +182,7 @@ func TestGitHubErrorBlocksExplainsAndIsRetried(t *testing.T) {
 			w.org.Repo(".github", files{policy.Path: financePolicy})
 			mend := w.failing(call, http.StatusBadGateway)
 			p := w.open(oneBreak)
-			w.await("a failed check", func() bool {
-				run, _ := p.Check()
-				return run.Conclusion == failure && strings.Contains(run.Summary, "GitHub answered 502 Bad Gateway while")
-			})
+			w.awaitFailure(p, "GitHub answered 502 Bad Gateway while")
 			mend()
 			w.expect(p, actionRequired, "`@acme/finance`")
 			w.neverPassed(p)
@@ -200,10 +194,7 @@ func TestMissingBlobIsNotAMissingFile(t *testing.T) {
 	w := newWorld(t)
 	w.failing("/git/blobs/", http.StatusNotFound)
 	p := w.open(oneBreak)
-	w.await("a failed check", func() bool {
-		run, _ := p.Check()
-		return run.Conclusion == failure && strings.Contains(run.Summary, "404 Not Found while fetching a file")
-	})
+	w.awaitFailure(p, "404 Not Found while fetching a file")
 }
 
 func TestErrorTakesDownAPassThatMayBeStale(t *testing.T) {
@@ -211,10 +202,7 @@ func TestErrorTakesDownAPassThatMayBeStale(t *testing.T) {
 	p, review := w.approved()
 	w.failing("/git/ref/", http.StatusInternalServerError)
 	review.Dismiss()
-	w.await("a failed check", func() bool {
-		run, _ := p.Check()
-		return run.Conclusion == failure
-	})
+	w.awaitFailure(p, "looking up the base branch")
 }
 
 func TestSlowReviewDoesNotPublishAStalePass(t *testing.T) {

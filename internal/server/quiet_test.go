@@ -27,7 +27,9 @@ func TestFromBreakToMerge(t *testing.T) {
 		t.Error(d)
 	}
 	w.asked(p)
-	w.contains(w.comment(p).Body, "from `@acme/finance`.")
+	if body := w.comment(p).Body; strings.Contains(body, " @acme") {
+		t.Errorf("mentioned too early:\n%s", body)
+	}
 	if s := p.ReviewComments(); len(s) != 1 || s[0].Line != 2 || !strings.Contains(s[0].Body, "```suggestion\nversion: 2.0.0\n```") {
 		t.Fatalf("suggestions: %+v", s)
 	}
@@ -35,7 +37,7 @@ func TestFromBreakToMerge(t *testing.T) {
 	p.Push(oneBreak)
 	w.expect(p, actionRequired)
 	w.asked(p, "@acme/finance")
-	w.contains(w.comment(p).Body, "from @acme/finance.")
+	w.contains(w.comment(p).Body, "Asked to review: @acme/finance")
 	if s := p.ReviewComments(); len(s) > 0 {
 		t.Errorf("the suggestion still stands: %+v", s)
 	}

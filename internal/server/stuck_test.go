@@ -43,10 +43,7 @@ func TestAcknowledgedEventOutlivesARestart(t *testing.T) {
 func TestApprovalOutlivesARestart(t *testing.T) {
 	w := newWorld(t)
 	p, _ := w.approved()
-	if err := w.server.Shutdown(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	w.start()
+	w.restart(func() {})
 	w.repo.Push("main", files{"README.md": "More\n"})
 	p.Rebase()
 	w.expect(p, success, "Approved by finance")
@@ -101,7 +98,7 @@ func TestRefusedSideEffectsLeaveTheCheck(t *testing.T) {
 	if runs := w.repo.CheckRuns(p.Head()); len(runs) != 1 {
 		t.Errorf("got %d runs, want the first to stand", len(runs))
 	}
-	w.contains(w.comment(p).Body, "from @acme/finance.")
+	w.contains(w.comment(p).Body, "Asked to review: @acme/finance")
 }
 
 func TestConsumerWithNobodyToApproveFallsBack(t *testing.T) {
@@ -116,7 +113,7 @@ func TestConsumerWithNobodyToApproveFallsBack(t *testing.T) {
 		"foreign team":  {"@other/finance", fallback, nil, []string{"`@other/finance` cannot approve"}},
 		"no access":     {"@acme/outside", fallback, nil, []string{"`@acme/outside` cannot approve"}},
 		"unmapped":      {"finance@example.com", fallback, nil, []string{"no GitHub handle"}},
-		"only author":   {"@producer", fallback, nil, []string{"It has no owner who can approve."}},
+		"only author":   {"@producer", fallback, nil, []string{"It has no owner who can approve.", "Waiting for a fallback owner (standing in for finance)"}},
 		"code owners":   {"@producer", "fallback_owners: ['@producer']\n", files{"docs/CODEOWNERS": "*.yaml @maintainer\n"}, []string{"(CODEOWNERS)"}},
 		"anyone at all": {"@producer", "", files{"CODEOWNERS": "* @finance-lead\n"}, []string{"anyone with write access other than the author"}},
 	} {

@@ -135,6 +135,16 @@ func (w *world) start() {
 	w.hub.DeliverTo(w.server.URL() + server.WebhookPath)
 }
 
+// restart stops the server, runs meanwhile, and starts it again.
+func (w *world) restart(meanwhile func()) {
+	w.Helper()
+	if err := w.server.Shutdown(w.Context()); err != nil {
+		w.Fatal(err)
+	}
+	meanwhile()
+	w.start()
+}
+
 // branch makes a branch off main with one commit, and returns its name.
 func (w *world) branch(change files) string {
 	w.branches++
@@ -201,6 +211,15 @@ func (w *world) contains(text string, parts ...string) {
 			w.Fatalf("missing %q in:\n%s", part, text)
 		}
 	}
+}
+
+// awaitFailure waits for a failed check that says why, while the job is retried.
+func (w *world) awaitFailure(p *githubsim.Pull, why string) {
+	w.Helper()
+	w.await("a failed check", func() bool {
+		run, _ := p.Check()
+		return run.Conclusion == failure && strings.Contains(run.Summary, why)
+	})
 }
 
 // neverPassed checks every run that has been on the pull request's head.

@@ -12,6 +12,7 @@ import (
 type Check struct {
 	// Digest is empty while it is not known what stands there.
 	Digest string
+	RunID  int64
 	// MayPass is set where what stands there may let a merge through.
 	MayPass bool
 }
@@ -19,8 +20,8 @@ type Check struct {
 // Check returns the zero Check for a commit on which nothing was published.
 func (q Queries) Check(ctx context.Context, repository int64, head string) (Check, error) {
 	var c Check
-	err := q.db.QueryRowContext(ctx, `SELECT digest, may_pass FROM checks WHERE repository_id = $1 AND head = $2`,
-		repository, head).Scan(&c.Digest, &c.MayPass)
+	err := q.db.QueryRowContext(ctx, `SELECT digest, run_id, may_pass FROM checks WHERE repository_id = $1 AND head = $2`,
+		repository, head).Scan(&c.Digest, &c.RunID, &c.MayPass)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
@@ -30,8 +31,8 @@ func (q Queries) Check(ctx context.Context, repository int64, head string) (Chec
 // SetCheck records what stands on a commit.
 func (q Queries) SetCheck(ctx context.Context, repository int64, head string, c Check) error {
 	return q.exec(ctx, `
-		INSERT INTO checks (repository_id, head, digest, may_pass) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (repository_id, head) DO UPDATE SET digest = $3, may_pass = $4`, repository, head, c.Digest, c.MayPass)
+		INSERT INTO checks (repository_id, head, digest, run_id, may_pass) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (repository_id, head) DO UPDATE SET digest = $3, run_id = $4, may_pass = $5`, repository, head, c.Digest, c.RunID, c.MayPass)
 }
 
 // SetComment records a pull request's one comment.

@@ -23,45 +23,53 @@ type Repository struct {
 type Pull struct {
 	Key  Key
 	Repo Repository
-	// Head is the commit last reviewed.
+	// Head is the commit whose check the pull request last had a say in.
 	Head string
-	// EventHead and EventBase are what the newest event said, at EventAt.
-	EventHead, EventBase string
-	EventAt              time.Time
+	// Event is the newest word on it, which may be ahead of the API.
+	Event Sighting
 	// Wanted counts the reasons to review that there have been.
 	Wanted int64
 	// Forced is set where even an unchanged result is to be written.
-	Forced        bool
+	Forced bool
+	// Commented is set once there may be a comment. Its digest is empty while its
+	// text is unknown.
+	Commented     bool
 	CommentID     int64
 	CommentDigest string
+}
+
+// A Sighting is how a pull request stood at some time.
+type Sighting struct {
+	Head, Base string
+	Closed     bool
+	At         time.Time
 }
 
 // Pull returns a pull request that has been remembered.
 func (q Queries) Pull(ctx context.Context, k Key) (Pull, error) {
 	p := Pull{Key: k, Repo: Repository{ID: k.Repository}}
-	var eventAt int64
 	err := q.db.QueryRowContext(ctx, `
-		SELECT installation_id, owner, name, head, event_head, event_base, event_at, wanted, forced > done, comment_id, comment_digest
+		SELECT installation_id, owner, name, head, event_head, event_base, event_closed, event_at, wanted, forced > done,
+			comment_digest IS NOT NULL, comment_id, COALESCE(comment_digest, '')
 		FROM pulls WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number,
-	).Scan(&p.Repo.Installation, &p.Repo.Owner, &p.Repo.Name, &p.Head, &p.EventHead, &p.EventBase, &eventAt,
-		&p.Wanted, &p.Forced, &p.CommentID, &p.CommentDigest)
-	p.EventAt = time.Unix(eventAt, 0)
+	).Scan(&p.Repo.Installation, &p.Repo.Owner, &p.Repo.Name, &p.Head, &p.Event.Head, &p.Event.Base, &p.Event.Closed, (*seconds)(&p.Event.At),
+		&p.Wanted, &p.Forced, &p.Commented, &p.CommentID, &p.CommentDigest)
 	return p, err
 }
 
-// Remember notes that a pull request exists, and where.
-func (q Queries) Remember(ctx context.Context, r Repository, number int) (Key, error) {
-	return Key{r.ID, number}, q.exec(ctx, `
-		INSERT INTO pulls (repository_id, number, installation_id, owner, name) VALUES ($1, $2, $3, $4, $5)
+// Remember notes where a pull request is and, unless a later sighting is known,
+// how it stands.
+func (q Queries) Remember(ctx context.Context, r Repository, number int, s Sighting) (Key, error) {
+	err := q.exec(ctx, `
+		INSERT INTO pulls (repository_id, number, installation_id, owner, name, head) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (repository_id, number) DO UPDATE SET installation_id = $3, owner = $4, name = $5`,
-		r.ID, number, r.Installation, r.Owner, r.Name)
-}
-
-// Expect notes what an event says of a pull request, unless a later one has spoken.
-func (q Queries) Expect(ctx context.Context, k Key, head, base string, at time.Time) error {
-	return q.exec(ctx, `
-		UPDATE pulls SET event_head = $3, event_base = $4, event_at = $5
-		WHERE repository_id = $1 AND number = $2 AND event_at <= $5`, k.Repository, k.Number, head, base, at.Unix())
+		r.ID, number, r.Installation, r.Owner, r.Name, s.Head)
+	if err != nil {
+		return Key{}, err
+	}
+	return Key{r.ID, number}, q.exec(ctx, `
+		UPDATE pulls SET event_head = $3, event_base = $4, event_closed = $5, event_at = $6
+		WHERE repository_id = $1 AND number = $2 AND event_at <= $6`, r.ID, number, s.Head, s.Base, s.Closed, s.At.Unix())
 }
 
 // Observe notes what the API says of a pull request.
@@ -97,6 +105,11 @@ func (q Queries) Unfinished(ctx context.Context) ([]Key, error) { return q.keys(
 // AtHead returns the pull requests that may be open with that head commit.
 func (q Queries) AtHead(ctx context.Context, repository int64, head string) ([]Key, error) {
 	return q.keys(ctx, `repository_id = $1 AND (is_open OR wanted > done) AND (head = $2 OR event_head = $2)`, repository, head)
+}
+
+// OpenInto returns the pull requests known to be open into a branch.
+func (q Queries) OpenInto(ctx context.Context, repository int64, base string) ([]Key, error) {
+	return q.keys(ctx, `repository_id = $1 AND is_open AND event_base = $2`, repository, base)
 }
 
 // OpenIn returns an installation's open pull requests.

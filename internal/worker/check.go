@@ -43,6 +43,9 @@ func (r *run) check(ctx context.Context) (*review.Assessment, error) {
 	if len(others) > 0 {
 		c.Summary = report.SharedHead(worst.Number) + c.Summary
 	}
+	if worst.Verdict() > all[0].Verdict() {
+		r.preface = report.SharedHead(worst.Number)
+	}
 	if c.Conclusion.Passes() {
 		if err := r.stillCurrent(ctx); err != nil {
 			return nil, err
@@ -57,13 +60,9 @@ func (r *run) othersAtHead(ctx context.Context) ([]github.Pull, error) {
 		return nil, err
 	}
 	others := slices.DeleteFunc(listed, func(p github.Pull) bool { return p.Number == r.pull.Number })
-	// Those that predate the installation are remembered, to be woken when this one leaves.
+	// Those that predate the installation are remembered, so that each wakes the others when it leaves.
 	for _, p := range others {
-		key, err := r.Store.Remember(ctx, r.known.Repo, p.Number)
-		if err == nil {
-			err = r.Store.Expect(ctx, key, p.Head, p.Base, p.UpdatedAt)
-		}
-		if err != nil {
+		if _, err := r.Store.Remember(ctx, r.known.Repo, p.Number, sighting(p)); err != nil {
 			return nil, err
 		}
 	}
@@ -129,18 +128,28 @@ func newCheck(j judged) github.Check {
 func (r *run) publish(ctx context.Context, c github.Check, force bool) error {
 	repository, written := r.known.Repo.ID, store.Check{Digest: digest(fmt.Sprintf("%+v", c)), MayPass: c.Conclusion.Passes()}
 	last, err := r.Store.Check(ctx, repository, c.Head)
-	if err != nil || last == written && !force {
+	if err != nil {
 		return err
+	}
+	if last.Digest == written.Digest && !force {
+		// A database restored from a backup may not know of the newest run.
+		if latest, err := r.repo.LatestRun(ctx, c.Head); err != nil || latest == last.RunID {
+			return err
+		}
 	}
 	// From here until GitHub's answer is stored, either result may stand.
 	if err := r.Store.SetCheck(ctx, repository, c.Head, store.Check{MayPass: last.MayPass || written.MayPass}); err != nil {
 		return err
 	}
-	if err := r.repo.Publish(ctx, c); err != nil {
+	if written.RunID, err = r.repo.Publish(ctx, c); err != nil {
 		return err
 	}
 	r.log.Info("check published", "head", c.Head, "conclusion", c.Conclusion)
 	return r.Store.SetCheck(ctx, repository, c.Head, written)
+}
+
+func sighting(p github.Pull) store.Sighting {
+	return store.Sighting{Head: p.Head, Base: p.Base, Closed: !p.Open, At: p.UpdatedAt}
 }
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -2,7 +2,9 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"github.com/riverqueue/river"
 
@@ -16,37 +18,53 @@ import (
 
 // A pushJob wakes the pull requests whose base has moved.
 type pushJob struct {
-	Repo   store.Repository `json:"repository"`
-	Branch string           `json:"branch"`
-	Before string           `json:"before"`
-	After  string           `json:"after"`
+	Repo      store.Repository `json:"repository"`
+	Branch    string           `json:"branch"`
+	Before    string           `json:"before"`
+	After     string           `json:"after"`
+	ToDefault bool             `json:"to_default"`
 }
 
 func (pushJob) Kind() string { return "push" }
 
 func (q *Queue) workOnPush(ctx context.Context, job *river.Job[pushJob]) error {
 	push, repo := job.Args, q.repo(job.Args.Repo)
-	if push.Repo.Name == github.DefaultsRepository && touches(ctx, repo, push, func(path string) bool { return path == policy.Path }) {
-		err := q.Store.Update(ctx, func(tx store.Tx) error {
-			keys, err := tx.OpenIn(ctx, push.Repo.Installation)
-			if err != nil {
-				return err
-			}
-			return q.wake(ctx, tx, false, keys...)
-		})
+	isPolicy := func(path string) bool { return path == policy.Path }
+	newDefaults := push.Repo.Name == policy.DefaultsRepository && push.ToDefault && touches(ctx, repo, push, isPolicy)
+	pulls, listErr := repo.OpenPulls(ctx, push.Branch)
+	if listErr == nil && !newDefaults && (len(pulls) == 0 || !touches(ctx, repo, push, matters)) {
+		return nil
+	}
+	// This comes first, so that whoever is woken after it sees the push.
+	tip, _ := repo.Tip(ctx, push.Branch)
+	err := q.Store.Update(ctx, func(tx store.Tx) error {
+		var known []store.Key
+		var err error
+		if newDefaults {
+			known, err = tx.OpenIn(ctx, push.Repo.Installation)
+		} else if listErr != nil && job.Attempt == 1 {
+			// Passes must not stand unexamined for as long as the listing fails.
+			known, err = tx.OpenInto(ctx, push.Repo.ID, push.Branch)
+		}
 		if err != nil {
 			return err
 		}
+		return errors.Join(q.wake(ctx, tx, false, known...), q.wakeListed(ctx, tx, push.Repo, pulls, false))
+	})
+	switch {
+	case err != nil:
+		return err
+	case listErr != nil:
+		return q.failedFanOut(push.Repo, listErr)
+	case tip == push.Before && time.Since(job.CreatedAt) < patience:
+		return river.JobSnooze(5 * q.RetryDelay) // the API does not show the push yet
 	}
-	pulls, err := repo.OpenPulls(ctx, push.Branch)
-	if err != nil {
-		return q.failedFanOut(push.Repo, err)
-	}
-	matters := func(path string) bool { return catalog.Relevant(path) || slices.Contains(review.CodeOwnersPaths, path) }
-	if len(pulls) == 0 || !touches(ctx, repo, push, matters) {
-		return nil
-	}
-	return q.wakePulls(ctx, push.Repo, pulls, false)
+	return nil
+}
+
+// matters reports whether a change of a file can change a verdict.
+func matters(path string) bool {
+	return catalog.Relevant(path) || slices.Contains(review.CodeOwnersPaths, path)
 }
 
 // touches reports whether a push may have changed a file that matters. The
@@ -73,34 +91,33 @@ func (rerunJob) Kind() string { return "rerun" }
 func (q *Queue) workOnRerun(ctx context.Context, job *river.Job[rerunJob]) error {
 	rerun, repo := job.Args, q.repo(job.Args.Repo)
 	// The named pull request is enough, as its review takes in any that share its head.
+	var pulls []github.Pull
 	if rerun.Number > 0 {
-		if p, err := repo.Pull(ctx, rerun.Number); err == nil && p.Open {
-			return q.wakePulls(ctx, rerun.Repo, []github.Pull{p}, true)
+		if p, err := repo.Pull(ctx, rerun.Number); err == nil && p.Open && p.Head == rerun.Head {
+			pulls = []github.Pull{p}
 		}
 	}
-	pulls, err := repo.OpenPulls(ctx, "")
-	if err != nil {
-		return q.failedFanOut(rerun.Repo, err)
+	if pulls == nil {
+		open, err := repo.OpenPulls(ctx, "")
+		if err != nil {
+			return q.failedFanOut(rerun.Repo, err)
+		}
+		pulls = slices.DeleteFunc(open, func(p github.Pull) bool { return p.Head != rerun.Head })
 	}
-	return q.wakePulls(ctx, rerun.Repo, slices.DeleteFunc(pulls, func(p github.Pull) bool { return p.Head != rerun.Head }), true)
+	return q.Store.Update(ctx, func(tx store.Tx) error { return q.wakeListed(ctx, tx, rerun.Repo, pulls, true) })
 }
 
-func (q *Queue) wakePulls(ctx context.Context, repo store.Repository, pulls []github.Pull, force bool) error {
-	return q.Store.Update(ctx, func(tx store.Tx) error {
-		for _, p := range pulls {
-			key, err := tx.Remember(ctx, repo, p.Number)
-			if err != nil {
-				return err
-			}
-			if err := tx.Expect(ctx, key, p.Head, p.Base, p.UpdatedAt); err != nil {
-				return err
-			}
-			if err := q.wake(ctx, tx, force, key); err != nil {
-				return err
-			}
+func (q *Queue) wakeListed(ctx context.Context, tx store.Tx, repo store.Repository, pulls []github.Pull, force bool) error {
+	for _, p := range pulls {
+		key, err := tx.Remember(ctx, repo, p.Number, sighting(p))
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+		if err := q.wake(ctx, tx, force, key); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (q *Queue) failedFanOut(repo store.Repository, err error) error {

@@ -22,7 +22,7 @@ func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 		case e.Pull != nil:
 			keys, err = recordPull(ctx, tx, repo, e)
 		case e.Push != nil:
-			_, err = q.client.InsertTx(ctx, tx.SQL, pushJob{repo, e.Push.Branch, e.Push.Before, e.Push.After}, nil)
+			_, err = q.client.InsertTx(ctx, tx.SQL, pushJob{repo, e.Push.Branch, e.Push.Before, e.Push.After, e.Push.ToDefault}, nil)
 		case e.Rerun != nil:
 			_, err = q.client.InsertTx(ctx, tx.SQL, rerunJob{repo, e.Rerun.Head, e.Rerun.Number}, nil)
 		case e.Comment != nil:
@@ -38,18 +38,12 @@ func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 }
 
 func recordPull(ctx context.Context, tx store.Tx, repo store.Repository, e webhooks.Event) ([]store.Key, error) {
-	key, err := tx.Remember(ctx, repo, e.Pull.Number)
-	if err != nil {
-		return nil, err
-	}
-	if r := e.Review; r != nil {
-		err := tx.AddReview(ctx, key, store.Review{
+	key, err := tx.Remember(ctx, repo, e.Pull.Number, store.Sighting{Head: e.Pull.Head, Base: e.Pull.Base, Closed: e.Pull.Closed, At: e.Pull.UpdatedAt})
+	if r := e.Review; r != nil && err == nil {
+		err = tx.AddReview(ctx, key, store.Review{
 			Review: review.Review{ID: r.ID, By: review.Person{ID: r.UserID, Login: r.Login, Bot: r.Bot}, Decision: review.Decision(r.State)},
 			Head:   r.Commit, Base: e.Pull.Base, SubmittedAt: r.SubmittedAt,
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
-	return []store.Key{key}, tx.Expect(ctx, key, e.Pull.Head, e.Pull.Base, e.Pull.UpdatedAt)
+	return []store.Key{key}, err
 }

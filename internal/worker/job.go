@@ -39,6 +39,8 @@ type run struct {
 	pull github.Pull
 	// checked is set once the check run shows this review's result.
 	checked bool
+	// preface goes before the comment where the check shows a worse result.
+	preface string
 }
 
 // errOvertaken ends a run whose result is out of date before it is published.
@@ -118,20 +120,23 @@ func (r *run) observe(ctx context.Context) error {
 	})
 }
 
-// apiLags reports whether an event has told of a state that the API does not show
-// yet. Should the event be the one that is behind, waiting ends after a while.
+// patience is how long the API is given to catch up with an event. It may be the
+// event that is behind.
+const patience = 2 * time.Minute
+
+// apiLags reports whether an event has told of a state that the API does not show yet.
 func (r *run) apiLags() bool {
-	const patience = 2 * time.Minute
-	k := r.known
-	return (k.EventHead != r.pull.Head || k.EventBase != r.pull.Base) &&
-		!r.pull.UpdatedAt.After(k.EventAt) && time.Since(k.EventAt) < patience
+	e := r.known.Event
+	differs := e.Head != r.pull.Head || e.Base != r.pull.Base || e.Closed == r.pull.Open
+	return differs && !r.pull.UpdatedAt.After(e.At) && time.Since(e.At) < patience
 }
 
 // explain turns the check red after a failure. A first failure is kept quiet
 // unless a pass may stand, since most are over by the next attempt.
 func (r *run) explain(ctx context.Context, failure error, attempt int, retrying bool) {
-	head := cmp.Or(r.pull.Head, r.known.EventHead, r.known.Head)
-	if r.checked || head == "" || errors.Is(ctx.Err(), context.Canceled) {
+	head := cmp.Or(r.pull.Head, r.known.Event.Head)
+	closed := !r.pull.Open && (r.pull.Head != "" || r.known.Event.Closed)
+	if r.checked || closed || errors.Is(ctx.Err(), context.Canceled) {
 		return
 	}
 	// The failure may be that the job's time ran out.

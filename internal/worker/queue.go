@@ -118,8 +118,10 @@ func (q *Queue) wake(ctx context.Context, tx store.Tx, force bool, keys ...store
 		if err != nil {
 			return err
 		}
-		// A job that is waiting out a failure starts now.
-		if job := inserted.Job; inserted.UniqueSkippedAsDuplicate && job.State != rivertype.JobStateRunning {
+		// A job that is waiting out a failure starts now. A scheduled one is waiting
+		// out a rate limit, which haste would only prolong.
+		job := inserted.Job
+		if inserted.UniqueSkippedAsDuplicate && job.State != rivertype.JobStateRunning && job.State != rivertype.JobStateScheduled {
 			if _, err := q.client.JobRetryTx(ctx, tx.SQL, job.ID); err != nil {
 				return err
 			}

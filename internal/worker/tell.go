@@ -21,20 +21,16 @@ func (r *run) tell(ctx context.Context, a *review.Assessment) error {
 		return err
 	}
 	// Nobody is disturbed while the author still has work to do.
-	ripe := !r.pull.Draft && a.Verdict() == review.NeedsApproval
-	pull := &report.Pull{Draft: r.pull.Draft}
 	var due []store.Ask
-	for _, ask := range asksOf(a) {
-		switch {
-		case slices.Contains(made, ask):
-		case ripe:
-			due = append(due, ask)
-		default:
-			continue
-		}
-		// A mention stays once made, since putting it back would notify again.
+	if !r.pull.Draft && a.Verdict() == review.NeedsApproval {
+		due = slices.DeleteFunc(asksOf(a), func(ask store.Ask) bool { return slices.Contains(made, ask) })
+	}
+	pull := &report.Pull{Draft: r.pull.Draft}
+	for _, ask := range slices.Concat(made, due) {
 		pull.Mentions = append(pull.Mentions, ask.Handle)
 	}
+	slices.Sort(pull.Mentions)
+	pull.Mentions = slices.Compact(pull.Mentions)
 	return errors.Join(r.comment(ctx, a, pull), r.ask(ctx, due), r.suggest(ctx, a))
 }
 
@@ -55,15 +51,15 @@ func asksOf(a *review.Assessment) []store.Ask {
 
 func (r *run) comment(ctx context.Context, a *review.Assessment, pull *report.Pull) error {
 	k := r.known
-	if k.CommentID == 0 && k.CommentDigest == "" && !a.Noteworthy() {
+	if !k.Commented && !a.Noteworthy() {
 		return nil
 	}
-	text := report.Summary(a, pull)
+	text := r.preface + report.Summary(a, pull)
 	if digest(text) == k.CommentDigest && !k.Forced {
 		return nil
 	}
 	// From here until GitHub's answer is stored, either text may stand.
-	if err := r.Store.SetComment(ctx, k.Key, k.CommentID, "unknown"); err != nil {
+	if err := r.Store.SetComment(ctx, k.Key, k.CommentID, ""); err != nil {
 		return err
 	}
 	id, err := r.repo.Comment(ctx, k.Key.Number, k.CommentID, text)

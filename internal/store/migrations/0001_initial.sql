@@ -22,6 +22,7 @@ CREATE TABLE pulls (
     -- As the newest event reported them, which may be ahead of the API.
     event_head      TEXT NOT NULL DEFAULT '',
     event_base      TEXT NOT NULL DEFAULT '',
+    event_closed    BOOLEAN NOT NULL DEFAULT FALSE,
     event_at        BIGINT NOT NULL DEFAULT 0,
     -- wanted counts the reasons to review, and done those that a review has seen.
     wanted          BIGINT NOT NULL DEFAULT 0,
@@ -29,7 +30,8 @@ CREATE TABLE pulls (
     -- The value of wanted at the last request to write even what is unchanged.
     forced          BIGINT NOT NULL DEFAULT 0,
     comment_id      BIGINT NOT NULL DEFAULT 0,
-    comment_digest  TEXT NOT NULL DEFAULT '',
+    -- NULL while there has been no comment, and empty while its text is unknown.
+    comment_digest  TEXT,
     PRIMARY KEY (repository_id, number)
 );
 CREATE INDEX pulls_by_installation ON pulls (installation_id, is_open);
@@ -69,6 +71,7 @@ CREATE TABLE checks (
     repository_id BIGINT NOT NULL,
     head          TEXT NOT NULL,
     digest        TEXT NOT NULL,
+    run_id        BIGINT NOT NULL,
     may_pass      BOOLEAN NOT NULL,
     PRIMARY KEY (repository_id, head)
 );
