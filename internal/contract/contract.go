@@ -131,6 +131,8 @@ const (
 	Owner
 	Classification
 	Location
+	// Suspect traits have an unknown key whose words suggest that it bears on the data.
+	Suspect
 	Meaning
 	// Opaque traits bear on the data in a way that is not understood.
 	Opaque

@@ -42,8 +42,10 @@ type Field struct {
 	// them, such as logicalType or snowflakeType.
 	Alternates []Alternate
 	// Required says that the field must be present.
-	Required    Flag
-	Nulls       Permit
+	Required Flag
+	Nulls    Permit
+	// NullInType is set where the type is a union with null.
+	NullInType  bool
 	HasDefault  bool
 	Enum        *Enum
 	Constraints []Constraint

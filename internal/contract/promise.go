@@ -17,10 +17,13 @@ type Promise struct {
 	Values *Enum
 	// Terms is all that bears on the promise and cannot be ordered: its SQL,
 	// free text, filters and unknown settings.
-	Terms    string
-	Severity Severity
-	Pos      Position
-	Traits   []Trait
+	Terms string
+	// Lead and Trail are the words around the amount, where that is in a sentence.
+	// They cannot be ordered either.
+	Lead, Trail string
+	Severity    Severity
+	Pos         Position
+	Traits      []Trait
 }
 
 // A PromiseKind tells quality rules from service levels.
@@ -72,6 +75,8 @@ const (
 	Count   Dimension = ""
 	Percent Dimension = "%"
 	Seconds Dimension = "s"
+	// UnitM is the unit "m" where it may mean minutes, months or millions.
+	UnitM Dimension = "m"
 	// Instant is in seconds since 1970.
 	Instant Dimension = "t"
 )

@@ -1,6 +1,9 @@
 package contract
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Type is the set of values that a field can hold. In every measure, zero
 // means that there is no bound.
@@ -12,6 +15,8 @@ type Type struct {
 	// MeasurePos is the place of a length or precision stated by a key of its own.
 	MeasurePos Position
 
+	// Coarse marks a logical type, which names only a family.
+	Coarse bool
 	// Bits is the width of a number, or of a string's characters.
 	Bits     int
 	Unsigned bool
@@ -27,6 +32,27 @@ type Type struct {
 	Extra  Permit
 	// Key and Elem are a map's keys and values. Elem is also an array's items.
 	Key, Elem *Field
+	// Members are those of a union.
+	Members []Type
+}
+
+// Implies reports whether a coarse type, such as ODCS's logical ones, says
+// nothing that t does not.
+func (t Type) Implies(coarse Type) bool {
+	is := func(kinds ...Kind) bool { return slices.Contains(kinds, t.Kind) }
+	switch coarse.Text {
+	case "string":
+		return is(String, UUID)
+	case "integer":
+		return is(Integer) || is(Decimal) && t.Scale == 0
+	case "number":
+		return is(Float, Decimal, Number)
+	case "date": // the only type for times before ODCS 3.1
+		return is(Date, Time, Timestamp)
+	case "timestamp", "time", "boolean", "object", "array", "map":
+		return is(coarse.Kind) && coarse.Record == nil && coarse.Elem == nil
+	}
+	return false
 }
 
 // Identity is equal for two spellings of one type. It leaves out nested types.
@@ -34,6 +60,14 @@ func (t Type) Identity() string {
 	name := ""
 	if t.Kind == Other {
 		name = t.Text
+	}
+	if t.Kind == Union {
+		members := make([]string, len(t.Members))
+		for i, m := range t.Members {
+			members[i] = m.Identity()
+		}
+		slices.Sort(members)
+		name = fmt.Sprint(members)
 	}
 	return fmt.Sprintf("%s %s bits=%d unsigned=%t digits=%d,%d length=%d..%d padded=%t zone=%s",
 		t.Kind, name, t.Bits, t.Unsigned, t.Precision, t.Scale, t.MinLength, t.Length, t.Padded, t.Zone)
@@ -60,6 +94,7 @@ const (
 	Object    Kind = "object"
 	Array     Kind = "array"
 	Map       Kind = "map"
+	Union     Kind = "union"
 	// Other types are equal only to those with the same text.
 	Other Kind = "other"
 )

@@ -98,7 +98,7 @@ func listed(e *contract.Enum) string {
 // since before ODCS 3.2 that is how an enum is written.
 func adoptEnum(f, other *contract.Field) {
 	isEnum := func(p contract.Promise) bool {
-		return p.Values != nil && p.Terms == "" && p.Severity >= contract.Failing && p.Range.Identity() == "..0"
+		return p.Values != nil && wording(p) == "" && p.Severity >= contract.Failing && p.Range.Identity() == "..0"
 	}
 	if f.Enum != nil || other.Enum == nil || slices.ContainsFunc(other.Promises, isEnum) {
 		return

@@ -75,6 +75,12 @@ func (d *differ) presence(at place, before, after *contract.Field) {
 	if before.Nulls.State != after.Nulls.State {
 		nulls = cmp.Compare(d.nullFreedom(after), d.nullFreedom(before))
 	}
+	// To spell "or null" says that it was not so before, whatever silence means.
+	if nulls == 0 && before.NullInType && after.Nulls.State == contract.Unsaid {
+		nulls = -1
+	} else if nulls == 0 && after.NullInType && before.Nulls.State == contract.Unsaid {
+		nulls = +1
+	}
 	onNulls := detail{before: "nulls", oldPos: before.Nulls.Pos, newPos: after.Nulls.Pos.Or(after.Required.Pos)}
 	onPresence := detail{before: "presence", oldPos: before.Required.Pos, newPos: after.Required.Pos}
 	switch {

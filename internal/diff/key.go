@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,16 +12,12 @@ import (
 // modelKeys compares keys of several fields, and the primary key. A key follows
 // its fields through a rename, and comes and goes with them in silence.
 func (d *differ) modelKeys(at place, before, after []contract.Key, names fieldNames) {
-	before = slices.Clone(before)
-	for i, k := range before {
-		before[i].Fields = slices.Clone(k.Fields)
-		for j, name := range k.Fields {
-			if renamed, ok := names.renamed[name]; ok {
-				before[i].Fields[j] = renamed
-			}
-		}
-	}
-	set := pairKeys(before, after)
+	set := pairKeys(
+		withNames(before, func(name string) string { return cmp.Or(names.renamed[name], name) }),
+		withNames(after, func(name string) string {
+			current, _ := names.inNew(name)
+			return current
+		}))
 	allOf := func(fields map[string]bool) func(contract.Key) bool {
 		return func(k contract.Key) bool {
 			return len(k.Fields) > 0 && !slices.ContainsFunc(k.Fields, func(name string) bool { return !fields[name] })
@@ -29,6 +26,17 @@ func (d *differ) modelKeys(at place, before, after []contract.Key, names fieldNa
 	set.Removed = slices.DeleteFunc(slices.Clone(set.Removed), allOf(names.removed))
 	set.Added = slices.DeleteFunc(slices.Clone(set.Added), allOf(names.added))
 	d.pairedKeys(at, set)
+}
+
+func withNames(keys []contract.Key, rename func(string) string) []contract.Key {
+	keys = slices.Clone(keys)
+	for i, k := range keys {
+		keys[i].Fields = make([]string, len(k.Fields))
+		for j, name := range k.Fields {
+			keys[i].Fields[j] = rename(name)
+		}
+	}
+	return keys
 }
 
 func (d *differ) keys(at place, before, after []contract.Key) {

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/match"
@@ -55,8 +56,8 @@ func (d *differ) model(p match.Pair[*contract.Model]) {
 	// so it makes no difference where it is written.
 	fields := pairFields(before.Record, after.Record)
 	names := newFieldNames(fields)
-	oldRest, oldLent := lend(before.Element, names.ofOld)
-	newRest, newLent := lend(after.Element, names.ofNew)
+	oldRest, oldLent := lend(before.Element, names.inOld)
+	newRest, newLent := lend(after.Element, names.inNew)
 	d.fields(at, before.Record, fields, oldLent, newLent)
 	d.promises(at, oldRest.promises, newRest.promises)
 	d.modelKeys(at, oldRest.keys, newRest.keys, names)
@@ -90,12 +91,20 @@ func newFieldNames(fields *match.Set[*contract.Field]) fieldNames {
 	return n
 }
 
-// ofOld and ofNew report whether something said about a name belongs to a field.
-// What is said about one that comes or goes is part of that change.
-func (n fieldNames) ofOld(name string) bool { return n.renamed[name] != "" || n.comesOrGoes(name) }
-func (n fieldNames) ofNew(name string) bool { return n.kept[name] || n.comesOrGoes(name) }
+// inOld and inNew return the field that a name means on their side, if any. What
+// is said about a field that comes or goes is part of that change.
+func (n fieldNames) inOld(name string) (string, bool) {
+	return name, n.renamed[name] != "" || n.removed[name] || n.added[name]
+}
 
-func (n fieldNames) comesOrGoes(name string) bool { return n.removed[name] || n.added[name] }
+func (n fieldNames) inNew(name string) (string, bool) {
+	if n.kept[name] || n.removed[name] || n.added[name] {
+		return name, true
+	}
+	// A rule that still has a field's old name means that field all the same.
+	current, ok := n.renamed[name]
+	return cmp.Or(current, name), ok
+}
 
 // A loan is what a model says about one field.
 type loan struct {
@@ -104,10 +113,10 @@ type loan struct {
 }
 
 // lend splits a model's promises and keys by the field that each is about.
-func lend(m contract.Element, isField func(string) bool) (rest loan, byField map[string]loan) {
+func lend(m contract.Element, field func(name string) (string, bool)) (rest loan, byField map[string]loan) {
 	byField = map[string]loan{}
 	for _, p := range m.Promises {
-		if name := p.Field; name != "" && isField(name) {
+		if name, ok := field(p.Field); ok && name != "" {
 			l := byField[name]
 			p.Field = ""
 			l.promises = append(l.promises, p)
@@ -117,8 +126,7 @@ func lend(m contract.Element, isField func(string) bool) (rest loan, byField map
 		}
 	}
 	for _, k := range m.Keys {
-		if k.Kind != contract.PrimaryKey && len(k.Fields) == 1 && isField(k.Fields[0]) {
-			name := k.Fields[0]
+		if name, ok := field(strings.Join(k.Fields, ",")); ok && k.Kind != contract.PrimaryKey && len(k.Fields) == 1 {
 			l := byField[name]
 			k.Fields = nil
 			l.keys = append(l.keys, k)

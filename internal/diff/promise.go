@@ -32,7 +32,7 @@ func (d *differ) promises(at place, before, after []contract.Promise) {
 			return p.Name + "|" + key(p)
 		}
 	}
-	subject := func(p contract.Promise) string { return measure(p) + "|" + p.Terms }
+	subject := func(p contract.Promise) string { return measure(p) + "|" + wording(p) }
 	side := func(p contract.Promise) string {
 		if p.Range.Min != nil {
 			return subject(p) + "|min"
@@ -57,7 +57,7 @@ func (d *differ) promises(at place, before, after []contract.Promise) {
 
 func (d *differ) promise(at place, before, after contract.Promise) {
 	rules := promiseRules[before.Kind]
-	label := cmp.Or(before.Metric, before.Name, rules.noun)
+	label := strings.TrimSpace(before.Metric + " " + rules.noun)
 	d.traits(at, prefixed(label, before.Traits), prefixed(label, after.Traits))
 	if before.Values != nil && after.Values != nil {
 		values := at
@@ -79,7 +79,7 @@ func (d *differ) promise(at place, before, after contract.Promise) {
 	if before.Range.Identity() != after.Range.Identity() {
 		x.newPos = after.Range.Pos.Or(after.Pos)
 	}
-	ordered := before.Terms == after.Terms && before.Values == after.Values && before.Range.Comparable(after.Range)
+	ordered := wording(before) == wording(after) && before.Values == after.Values && before.Range.Comparable(after.Range)
 	switch {
 	case !ordered || isPoint(before.Range) && isPoint(after.Range) && !after.Range.Within(before.Range):
 		from, to = contrast(from, to)
@@ -96,8 +96,16 @@ func isPoint(r contract.Range) bool {
 	return r.Min != nil && r.Max != nil && r.Min.Value.Cmp(r.Max.Value) == 0
 }
 
+// wording returns all of a promise that cannot be ordered.
+func wording(p contract.Promise) string {
+	if p.Lead == "" && p.Trail == "" {
+		return p.Terms
+	}
+	return p.Terms + "|" + p.Lead + "|" + p.Trail
+}
+
 func promiseIdentity(p contract.Promise) string {
-	return strings.Join([]string{p.Metric, p.Field, p.Range.Identity(), listed(p.Values), p.Severity.String(), document.Abridge(p.Terms)}, "|")
+	return strings.Join([]string{p.Metric, p.Field, p.Range.Identity(), listed(p.Values), p.Severity.String(), document.Abridge(wording(p))}, "|")
 }
 
 // withTraits tells apart promises that differ only in what is said about them.
@@ -115,21 +123,19 @@ func describePromise(p contract.Promise) string {
 	if p.Field != "" {
 		text += " of " + p.Field
 	}
-	if before, after, ok := strings.Cut(p.Terms, "…"); ok && !p.Range.IsZero() {
-		return strings.Join(strings.Fields(text+" "+before+" "+p.Range.Text+" "+after), " ")
-	}
+	amount := strings.TrimSpace(p.Lead + " " + p.Range.Text + " " + p.Trail)
 	if p.Values != nil {
 		text += " [" + listed(p.Values) + "]"
 	}
 	switch {
 	case p.Terms == "":
-		text += " " + p.Range.Text
+		text += " " + amount
 	case p.Range.IsZero() && text != "":
 		text += ": " + p.Terms
 	case p.Range.IsZero():
 		text = p.Terms
 	default:
-		text += " (" + p.Terms + ") " + p.Range.Text
+		text += " (" + p.Terms + ") " + amount
 	}
 	return cmp.Or(strings.TrimSpace(text), p.Name)
 }

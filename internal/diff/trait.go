@@ -17,6 +17,7 @@ var traitRules = [...]struct{ added, changed *Rule }{
 	contract.Owner:          {OwnerChanged, OwnerChanged},
 	contract.Classification: {ClassificationChanged, ClassificationChanged},
 	contract.Location:       {LocationAdded, LocationChanged},
+	contract.Suspect:        {MetadataChanged, Undecided},
 	contract.Meaning:        {MetadataChanged, MeaningChanged},
 	contract.Opaque:         {Undecided, Undecided},
 }
@@ -61,7 +62,7 @@ func traitIdentity(t contract.Trait) string {
 func prefixed(owner string, traits []contract.Trait) []contract.Trait {
 	traits = slices.Clone(traits)
 	for i := range traits {
-		traits[i].Name = owner + " " + traits[i].Name
+		traits[i].Name = traits[i].Name + " of the " + owner
 	}
 	return traits
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
@@ -72,13 +73,22 @@ func (d *differ) typeChange(at place, key string, before, after contract.Type) *
 	if rule == nil {
 		return nil
 	}
+	if refines(before, after) || refines(after, before) {
+		rule = MetadataChanged
+	}
 	x := detail{before: before.Identity(), after: after.Identity(), oldPos: before.Pos, newPos: after.Pos}
 	if before.Kind == after.Kind {
 		x.newPos = after.MeasurePos.Or(after.Pos)
 	}
-	verb := map[*Rule]string{TypeWidened: "widened", TypeNarrowed: "narrowed", TypeChanged: "changed"}[rule]
+	verb := map[*Rule]string{TypeWidened: "widened", TypeNarrowed: "narrowed", TypeChanged: "changed", MetadataChanged: "restated"}[rule]
 	d.report(at, rule, x, " %s its %s from %s to %s.", verb, contract.Mention(key), quote(cmp.Or(before.Text, "none")), quote(cmp.Or(after.Text, "none")))
 	return rule
+}
+
+// refines reports whether exact only says which physical type holds a logical one,
+// with no length or precision that would bound it.
+func refines(exact, coarse contract.Type) bool {
+	return coarse.Coarse && !exact.Coarse && exact.Implies(coarse) && !strings.Contains(exact.Text, "(")
 }
 
 // relate returns the rule for going from one type to another, or nil if they are
@@ -100,6 +110,10 @@ func relate(before, after contract.Type) *Rule {
 
 // fits reports whether every value of a is a value of b.
 func fits(a, b contract.Type) bool {
+	if a.Kind == contract.Union {
+		return atMost(a.Length, b.Length) && a.MinLength >= b.MinLength &&
+			!slices.ContainsFunc(a.Members, func(member contract.Type) bool { return !fitsMember(member, b) })
+	}
 	const uuidLength = 36
 	if a.Kind == contract.UUID && b.Kind == contract.String {
 		a = contract.Type{Kind: contract.String, MinLength: uuidLength, Length: uuidLength, Padded: true, Bits: 1}
@@ -126,10 +140,20 @@ func fits(a, b contract.Type) bool {
 		return a.Kind == b.Kind && atMost(a.Bits, b.Bits) && (a.Padded || !b.Padded)
 	case contract.Time, contract.Timestamp:
 		return a.Kind == b.Kind && a.Zone == b.Zone && a.Scale <= b.Scale
+	case contract.Union:
+		return fitsMember(a, b)
 	case contract.Other:
-		return false
+		return a.Text == b.Text
 	}
 	return a.Kind == b.Kind
+}
+
+// fitsMember reports whether a fits b or, if that is a union, any of its members.
+func fitsMember(a, b contract.Type) bool {
+	if b.Kind != contract.Union {
+		return fits(a, b)
+	}
+	return slices.ContainsFunc(b.Members, func(member contract.Type) bool { return fits(a, member) })
 }
 
 // atMost compares two measures in which zero is no bound.

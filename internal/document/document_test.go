@@ -80,6 +80,8 @@ func TestRefusals(t *testing.T) {
 		"deep-alias.yaml":  {"a: &a " + nested(150) + "\nb: " + strings.Replace(nested(60), "[]", "[*a]", 1), contract.LimitExceeded, 2, "200 levels"},
 		"bomb.yaml":        {aliasBomb(30), contract.LimitExceeded, 6, "1,000,000 nodes"},
 		"long-alias.yaml":  {"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 200) + "]", contract.LimitExceeded, 2, "100 MB"},
+		"many.yaml":        {strings.Repeat("- a: 1\n", 400_000), contract.LimitExceeded, 333_334, "1,000,000 nodes"},
+		"many-flow.yaml":   {"a:\n  b: [" + strings.Repeat("1,", 1_100_000), contract.LimitExceeded, 2, "1,000,000 nodes"},
 		"cycle.yaml":       {"a: 1\nb: &b [*b]\n", contract.SyntaxError, 2, "its own anchor"},
 		"no-anchor.yaml":   {"a: 1\n\nb: *c\n", contract.SyntaxError, 3, "Define the anchor"},
 		"tab.yaml":         {"a:\n  b: 1\n\tc: 2\n", contract.SyntaxError, 3, "not tabs"},
@@ -107,6 +109,15 @@ func TestWhatIsWithinTheLimitsIsRead(t *testing.T) {
 	for name, text := range map[string]string{"a.yaml": nested(200), "a.json": nested(200), "b.yaml": aliasBomb(5)} {
 		if n := parse(t, name, text); n.Size() < 200 {
 			t.Errorf("%s has %d nodes", name, n.Size())
+		}
+	}
+}
+
+func TestTextIsNotCountedAsNodes(t *testing.T) {
+	rows := strings.Repeat("  - a: [1,2,3]\n", 200_000)
+	for _, text := range []string{"a: |\n" + rows, "- >\n" + rows, "a: ['" + rows + "']", "a: \"\n" + rows + "\""} {
+		if n := parse(t, "a.yaml", text); n.Size() > 5 {
+			t.Errorf("%.10q has %d nodes", text, n.Size())
 		}
 	}
 }

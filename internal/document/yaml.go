@@ -14,6 +14,11 @@ import (
 var versionDirective = regexp.MustCompile(`(?m)^%YAML 1\.2`)
 
 func (b *builder) parseYAML(text []byte) error {
+	if len(text) > MaxNodes {
+		if line := firstLinePastMaxNodes(text); line > 0 {
+			return TooManyNodes(b.at(line, 1))
+		}
+	}
 	if bytes.Contains(text, []byte("%YAML")) {
 		text = versionDirective.ReplaceAll(text, []byte("%YAML 1.1"))
 	}

@@ -3,6 +3,7 @@
 package quantity
 
 import (
+	"math"
 	"math/big"
 	"regexp"
 	"strings"
@@ -55,6 +56,7 @@ var units = func() map[string]unit {
 var periods = map[string]int64{
 	"hourly": hour, "daily": day, "nightly": day, "weekly": week,
 	"monthly": month, "quarterly": 3 * month, "yearly": year, "annually": year,
+	"forever": math.MaxInt64, "unlimited": math.MaxInt64, "indefinite": math.MaxInt64, "indefinitely": math.MaxInt64,
 }
 
 // IsUnit reports whether a word in lower case is a unit.
@@ -78,6 +80,10 @@ func Parse(text, defaultUnit string) (Quantity, bool) {
 	text = strings.TrimSpace(text)
 	if q, ok := parseInstant(text); ok {
 		return q, true
+	}
+	if number, ok := strings.CutSuffix(text, "M"); ok && !strings.HasPrefix(text, "P") {
+		q, rest, ok := parseTerm(number, "")
+		return Quantity{q.Value, contract.UnitM}, ok && rest == "" && q.Dimension == contract.Count
 	}
 	text = strings.ToLower(text)
 	if seconds, ok := periods[text]; ok {

@@ -33,7 +33,8 @@ var cues = []struct {
 }
 
 var (
-	amount = regexp.MustCompile(`(?:^|[\s<>=≤≥])(` + numberPattern + `)(\s?(?:[a-z]+|%))?`)
+	amount   = regexp.MustCompile(`(?:^|[\s<>=≤≥])(` + numberPattern + `)(\s?(?:[a-z]+|%))?`)
+	capitalM = regexp.MustCompile(`\b[\d.,]+ ?M\b`)
 	// hedge finds words that can turn a comparison around or make it a condition.
 	hedge = regexp.MustCompile(`\b(not|no|never|none|nor|or|if|when|where|unless|except|without|with|for|fail\w*|alert\w*|warn\w*|reject\w*|select|having|case)\b|n't|!|<$`)
 )
@@ -45,8 +46,11 @@ func ParseStatement(text, defaultUnit string) (Statement, bool) {
 	if q, ok := Parse(text, defaultUnit); ok {
 		return Statement{Quantity: q, Text: strings.TrimSpace(text)}, true
 	}
-	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
-	s, ok := findAmount(text, defaultUnit)
+	s, ok := findAmount(strings.ToLower(strings.Join(strings.Fields(text), " ")), defaultUnit)
+	if m := capitalM.FindString(text); ok && m != "" {
+		s.Text = m
+		s.Quantity, ok = Parse(m, "")
+	}
 	if !ok {
 		return s, false
 	}

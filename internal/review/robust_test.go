@@ -45,9 +45,12 @@ func TestFingerprintsAreThoseOfEarlierReleases(t *testing.T) {
 		contractPath: "dataset: d\ntopic: u\nsla: {freshness: 2h}\ncolumns: {a: int, b: {min: 1, enum: [1]}}",
 	})
 	want := []review.Fingerprint{
-		"06a4b015fa4811f43fa90263da8d892f", "29f61a78e9c3e89a25c3d45d3b9121a0", "53e231a5b22ffe59c85b41a9ea060c63",
-		"644f7ed00a7e88ec99ff0b4fd79c6c90", "6d340ed735529c1a5631e48b54fe9852", "988286386035b0db52583bf22583f4e7",
+		"06a4b015fa4811f43fa90263da8d892f", "11a1fd47432269d924774db4af83a75d", "1616de13f79298613f4c41db04bdcdea",
+		"1eaf29469b8ada19a908012ca5edafd5", "1f0afe877975217ea88fff60b395a8f6", "29f61a78e9c3e89a25c3d45d3b9121a0",
+		"308bb17a2fcb4bee6513933d8551e99c", "4cef27e514ba108eb7a3c742918f9c56", "53e231a5b22ffe59c85b41a9ea060c63",
+		"644f7ed00a7e88ec99ff0b4fd79c6c90", "8ec1e4af829bae0a5fdeb2b7cde7dbb7", "988286386035b0db52583bf22583f4e7",
 		"a62f3766d367d8710040660eba5439cf", "a6f78e1eed5babb9ec2f4c92c116606e", "c043b3de00392f77230d5d8e0d9f3fbe",
+		"f204a34590eeac7e8754291c44e736d0", "f220d5bc692fd3df30e4ea482d5d4833", "f2f3e86debe7b1acaeb8332726ac5f5f",
 		"f54deb83513ffa66f3c19f742cf893a3",
 	}
 	if d := cmp.Diff(want, a.Fingerprints()); d != "" {

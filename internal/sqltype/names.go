@@ -138,10 +138,9 @@ var dialects = map[Dialect]vocabulary{
 	}),
 	"snowflake": aliases(vocabulary{
 		"number, decimal, dec, numeric, int, integer, bigint, smallint, tinyint, byteint": decimal(38, 0),
-		"float, float4, real":   float(64),
-		"string, text, varchar": text(16 << 20),
-		"char, character":       text(1),
-		"time":                  {Kind: contract.Time, Scale: nanos},
+		"float, float4, real": float(64),
+		"char, character":     text(1),
+		"time":                {Kind: contract.Time, Scale: nanos},
 
 		"timestamp, timestamp_ntz, timestampntz, datetime, timestamp without time zone": timestamp(contract.ZoneNone, nanos),
 		"timestamptz, timestamp_tz, timestamp with time zone":                           timestamp(contract.ZoneKept, nanos),

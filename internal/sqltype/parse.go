@@ -2,6 +2,8 @@
 package sqltype
 
 import (
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -47,6 +49,10 @@ func (p parser) known(text string) (contract.Type, bool) {
 	if !ok {
 		t, ok = generic[name]
 	}
+	if spark, isClass := strings.CutSuffix(name, "type"); !ok && isClass { // LongType()
+		t, ok = generic[spark]
+		args = slices.DeleteFunc(args, func(arg string) bool { return arg == "" })
+	}
 	if !ok || isUnsigned && t.Kind != contract.Integer {
 		return t, false
 	}
@@ -58,6 +64,10 @@ func (p parser) known(text string) (contract.Type, bool) {
 	default:
 		t.Text = normalize(text)
 		ok = len(args) == 0 || measure(&t, args)
+		const snowflakeDefault = 16 << 20
+		if p.dialect == "snowflake" && t.Length == snowflakeDefault {
+			t.Length = 0
+		}
 	}
 	return t, ok
 }
@@ -87,13 +97,34 @@ func (p parser) nest(t *contract.Type, args []string) bool {
 
 func (p parser) field(name, text string) *contract.Field {
 	f := &contract.Field{Element: contract.Element{Name: name, Pos: p.pos}}
-	const notNull = " not null"
-	if cut := len(text) - len(notNull); cut > 0 && strings.EqualFold(text[cut:], notNull) {
-		text = text[:cut]
-		f.Nulls = contract.Permit{State: contract.Forbidden, Pos: p.pos}
-	}
-	f.Type = p.parse(strings.TrimSpace(text))
+	text, nulls := CutNulls(text)
+	f.Type, f.Nulls = p.parse(text), contract.Permit{State: nulls, Pos: p.pos}
 	return f
+}
+
+var (
+	notNull  = regexp.MustCompile(`(?is)^(.+?)\s+not\s+null$`)
+	nullable = regexp.MustCompile(`(?is)^(?:nullable\((.+)\)|optional\[(.+)\]|(.+?)\s*(?:\?|\|\s*null| null))$`)
+)
+
+// CutNulls takes off a type what says whether it can be null, as in
+// "int not null", "Nullable(Int32)" and "string?".
+func CutNulls(text string) (string, contract.Permission) {
+	text = strings.TrimSpace(text)
+	if m := notNull.FindStringSubmatch(text); m != nil {
+		return m[1], contract.Forbidden
+	}
+	if m := nullable.FindStringSubmatch(text); m != nil {
+		return strings.TrimSpace(m[1] + m[2] + m[3]), contract.Allowed
+	}
+	return text, contract.Unsaid
+}
+
+// IsKnown reports whether a text is the name of a type.
+func IsKnown(text string) bool {
+	text, _ = CutNulls(text)
+	t := Parse(text, Generic, contract.Position{})
+	return t.Kind != contract.Untyped && (t.Kind != contract.Other || slices.Contains([]string{"json", "jsonb", "variant"}, t.Text))
 }
 
 // measure applies the arguments of a type such as decimal(10,2).

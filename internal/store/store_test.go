@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -45,6 +46,7 @@ func sqlite(t *testing.T, path, statements string) *sql.DB {
 // Each file in testdata is the dump of a database that a release wrote, with one
 // approved pull request and a review cut short by a crash. None is ever edited.
 func TestDatabasesOfEarlierReleasesOpen(t *testing.T) {
+	const removal = "07d4e77f9ad5ee8c26e3b890ebc89487" // of orders.status
 	dumps, _ := filepath.Glob("testdata/format-*.sql")
 	if len(dumps) == 0 {
 		t.Fatal("no dumps")
@@ -61,7 +63,7 @@ func TestDatabasesOfEarlierReleasesOpen(t *testing.T) {
 			t.Fatalf("%s: unfinished are %v, %v", name, unfinished, err)
 		}
 		reviews, err := s.Reviews(t.Context(), unfinished[0])
-		if err != nil || len(reviews) != 1 || reviews[0].Decision != review.Approve || len(reviews[0].Seen) != 1 {
+		if err != nil || len(reviews) != 1 || reviews[0].Decision != review.Approve || !slices.Contains(reviews[0].Seen, removal) {
 			t.Errorf("%s: reviews are %+v, %v", name, reviews, err)
 		}
 		var state string

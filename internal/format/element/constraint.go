@@ -1,6 +1,8 @@
 package element
 
 import (
+	"slices"
+
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/quantity"
@@ -9,11 +11,19 @@ import (
 // enum takes a list of allowed values. What ODCS says about each value, such as
 // its label, is appended to traits.
 func (r *Reader) enum(s *Section, traits []contract.Trait) (*contract.Enum, []contract.Trait) {
-	e := s.Take(keyEnum, func(n *document.Node) bool { return !IsMap(n) })
+	e := s.Take(keyEnum, func(n *document.Node) bool { return !IsMap(n) || explainsValues(n) })
 	if e.Value.IsEmpty() {
 		return nil, traits
 	}
 	enum := &contract.Enum{Pos: e.Pos}
+	if IsMap(e.Value) {
+		for _, value := range e.Value.Entries() {
+			t := Note(contract.Prose, "meaning of "+value.Key, value)
+			t.About = value.Key
+			enum.Values, traits = append(enum.Values, contract.Text{Value: value.Key, Pos: value.Pos}), append(traits, t)
+		}
+		return enum, traits
+	}
 	for _, item := range e.Value.Items() {
 		value := item
 		if item.Get("value") != nil {
@@ -33,6 +43,15 @@ func (r *Reader) enum(s *Section, traits []contract.Trait) (*contract.Enum, []co
 		enum.Values = append(enum.Values, contract.Text{Value: text, Pos: value.Pos})
 	}
 	return enum, traits
+}
+
+// explainsValues reports whether a map has allowed values as its keys, each with
+// a few words on it.
+func explainsValues(n *document.Node) bool {
+	return !has(n, keyRef) && !slices.ContainsFunc(n.Entries(), func(e document.Entry) bool {
+		_, isNumber := quantity.Parse(e.Value.Text(), "")
+		return IsCollection(e.Value) || isNumber
+	}) && len(n.Entries()) > 1
 }
 
 func (r *Reader) constraints(s *Section) []contract.Constraint {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format/metric"
 	"github.com/countersign/countersign/internal/sqltype"
 )
 
@@ -107,6 +108,13 @@ var (
 	development    = Spelled("local localhost dev development test testing sandbox")
 )
 
+// isDevelopment judges a name such as "dev" or "snowflake-dev".
+func isDevelopment(name string) bool {
+	words := metric.Words(name)
+	return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(development, w) }) &&
+		!slices.ContainsFunc(words, func(w string) bool { return slices.Contains(stages[contract.Active], w) })
+}
+
 func (r *Reader) servers(n *document.Node) []contract.Server {
 	var servers []contract.Server
 	var dialects []sqltype.Dialect
@@ -116,7 +124,7 @@ func (r *Reader) servers(n *document.Node) []contract.Server {
 		if environment == "" {
 			environment = name
 		}
-		local := strings.EqualFold(kind, "local") || slices.Contains(development, document.Fold(environment))
+		local := strings.EqualFold(kind, "local") || isDevelopment(environment)
 		if d := sqltype.Warehouse(kind); !local && d != sqltype.Generic && !slices.Contains(dialects, d) {
 			dialects = append(dialects, d)
 		}

@@ -40,6 +40,12 @@ func (r *Reader) fill(record *contract.Record, fields document.Entry, required *
 	add := func(m member) {
 		s, name := r.open(m, keyFieldName, "type")
 		r.checkName("field", name, m.pos, seen)
+		if name == "" {
+			// One of its keys may be its name.
+			for i := range s.slots {
+				s.slots[i].floor = contract.Opaque
+			}
+		}
 		for _, e := range aside.entries[name] {
 			// What is said twice is said once; a list overrules a field's silence or "false".
 			s.Pick(Key{e.Folded}, func(n *document.Node) bool {
@@ -95,8 +101,8 @@ func (r *Reader) field(f *contract.Field, s *Section, jsonSchema bool) {
 	}
 	r.identity(s, &f.Element)
 	requiredChildren := s.Pick(keyRequired, isNameList).Value
-	nullInType := r.fieldType(f, s, requiredChildren)
-	r.presence(f, s, nullInType, jsonSchema)
+	inType := r.fieldType(f, s, requiredChildren)
+	r.presence(f, s, inType, jsonSchema)
 	f.HasDefault = s.Peek(keyDefault, Anything) != nil
 	if e := s.Pick(keyDefault, (*document.Node).IsEmpty); e.Value != nil {
 		f.Traits = append(f.Traits, contract.Trait{Kind: contract.Meaning, Name: "default", Value: e.Value.Canonical(document.Ordered), Pos: e.Pos})
@@ -114,7 +120,7 @@ func (r *Reader) field(f *contract.Field, s *Section, jsonSchema bool) {
 }
 
 // presence reads whether a field must be there and whether it may be null.
-func (r *Reader) presence(f *contract.Field, s *Section, nullInType contract.Flag, jsonSchema bool) {
+func (r *Reader) presence(f *contract.Field, s *Section, inType contract.Permit, jsonSchema bool) {
 	required, statesRequired := r.flag(s, keyRequired)
 	if !statesRequired {
 		required, statesRequired = r.negatedFlag(s, keyOptional)
@@ -123,16 +129,17 @@ func (r *Reader) presence(f *contract.Field, s *Section, nullInType contract.Fla
 	if !statesNulls {
 		nullable, statesNulls = r.negatedFlag(s, keyNotNull)
 	}
-	s.Take(keyOptional, nothing)
-	s.Take(keyNotNull, nothing)
+	s.Distrust(keyOptional)
+	s.Distrust(keyNotNull)
 	if !statesNulls {
-		mode := s.Pick(keyBQMode, oneOf("required", "nullable"))
-		nullable, statesNulls = contract.Flag{On: strings.EqualFold(mode.Value.Text(), "nullable"), Pos: mode.Pos}, mode.Value != nil
+		mode := s.Pick(keyBQMode, oneOf("required", "nullable", "optional"))
+		nullable, statesNulls = contract.Flag{On: mode.Value != nil && !strings.EqualFold(mode.Value.Text(), "required"), Pos: mode.Pos}, mode.Value != nil
 	}
 	switch {
-	case nullInType.On && !nullable.On:
-		nullable, statesNulls = nullInType, true
-	case statesNulls:
+	case statesNulls && (nullable.On || inType.State != contract.Allowed):
+	case inType.State != contract.Unsaid:
+		f.NullInType = inType.State == contract.Allowed
+		nullable, statesNulls = contract.Flag{On: f.NullInType, Pos: inType.Pos}, true
 	case jsonSchema:
 		statesNulls = true
 	case r.Standard && required.On:
@@ -153,8 +160,6 @@ func (r *Reader) negatedFlag(s *Section, k Key) (contract.Flag, bool) {
 	return flag, stated
 }
 
-func nothing(*document.Node) bool { return false }
-
 func oneOf(words ...string) Shape {
 	return func(n *document.Node) bool { return slices.Contains(words, strings.ToLower(n.Text())) }
 }
@@ -163,7 +168,7 @@ func oneOf(words ...string) Shape {
 // [required, "length_eq:2", {min: 0}, {type: not_null}], or a range [0, 10].
 func shorthands(list document.Entry) []document.Entry {
 	items := list.Value.Items()
-	if list.Folded == "range" && len(items) == 2 && isTexts(list.Value) {
+	if strings.HasSuffix(list.Folded, "range") && len(items) == 2 && isTexts(list.Value) {
 		return []document.Entry{
 			document.NewEntry("min", items[0].Text(), items[0].Pos),
 			document.NewEntry("max", items[1].Text(), items[1].Pos),

@@ -87,8 +87,8 @@ func (r *Reader) relationships(s *Section, m *contract.Model) []contract.Key {
 					key.Fields, key.Ordered = localNames(from, m), true
 				}
 				link.Pick(keyType, oneOf("foreignkey", "foreign_key"))
-				link.Take(keyType, nothing)
-				link.Take(keyFrom, nothing)
+				link.Distrust(keyType)
+				link.Distrust(keyFrom)
 				key.Traits = link.traits(fieldTerms, contract.Metadata)
 			}
 			keys = append(keys, key)

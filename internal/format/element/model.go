@@ -1,6 +1,7 @@
 package element
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -24,7 +25,9 @@ func (r *Reader) Models(n *document.Node) []*contract.Model {
 		if !r.Standard {
 			r.LoosePromises(&m.Element, s)
 		}
-		s.Absorb(contract.Metadata, s.Pick(keyConfig, IsMap).Value.Entries()...)
+		for _, e := range s.TakeAll(keyConfig, IsMap) {
+			s.Absorb(contract.Metadata, e.Value.Entries()...)
+		}
 		unknown := contract.Metadata
 		if len(m.Record.Fields) == 0 {
 			unknown = contract.Opaque
@@ -40,6 +43,7 @@ func (r *Reader) Models(n *document.Node) []*contract.Model {
 func (r *Reader) Model(e contract.Element, s *Section) *contract.Model {
 	e.Pos = e.Pos.Or(s.Pos)
 	m := &contract.Model{Element: e, Record: &contract.Record{}}
+	s.Absorb(contract.Suspect, s.Pick(keyConstraints, IsMap).Value.Entries()...)
 	fields := r.fieldList(s)
 	if fields.Value == nil {
 		fields = s.Pick(KeySchema, IsCollection)
@@ -130,20 +134,25 @@ func (l *sidelines) add(name string, pos contract.Position, e document.Entry) {
 	if l.entries[name] == nil {
 		l.names = append(l.names, contract.Text{Value: name, Pos: pos})
 	}
-	l.entries[name] = append(l.entries[name], e)
+	if !slices.ContainsFunc(l.entries[name], func(known document.Entry) bool {
+		return known.Folded == e.Folded && known.Value.Canonical(document.Ordered) == e.Value.Canonical(document.Ordered)
+	}) {
+		l.entries[name] = append(l.entries[name], e)
+	}
 }
 
 // columnLists reads keys such as required_columns and column_types, which are
 // all the schema that some contracts have.
 func (r *Reader) columnLists(s *Section) sidelines {
 	var l sidelines
-	list := func(k Key, required string) {
+	list := func(k Key, as, value string) {
 		for _, item := range s.Take(k, isNameList).Value.Items() {
-			l.add(item.Text(), item.Pos, document.NewEntry("required", required, item.Pos))
+			l.add(item.Text(), item.Pos, document.NewEntry(as, value, item.Pos))
 		}
 	}
-	list(KeyRequiredColumns, "true")
-	list(keyOptionalColumns, "false")
+	list(KeyRequiredColumns, "required", "true")
+	list(keyOptionalColumns, "required", "false")
+	list(keyNotNull, "nullable", "false")
 	for _, byColumn := range []struct {
 		key Key
 		as  string

@@ -8,7 +8,6 @@ import (
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format/metric"
-	"github.com/countersign/countersign/internal/quantity"
 )
 
 // Promises reads a list, a map or a single statement of promises into e.
@@ -43,9 +42,16 @@ func (r *Reader) LoosePromises(e *contract.Element, s *Section) {
 
 // MakesPromises reports whether any key of the section holds promises.
 func (s *Section) MakesPromises() bool {
-	return s.Peek(slices.Concat(KeySLA, KeyQualitySLA, KeyQuality[:4]), IsCollection) != nil ||
+	return s.Peek(slices.Concat(KeySLA, KeyQualitySLA, keyPlainlyQuality), IsCollection) != nil ||
 		slices.ContainsFunc(s.slots, func(sl slot) bool { return metric.Parse(sl.Key).Name == metric.Freshness })
 }
+
+// isPromiseKey reports whether a key heads promises.
+func isPromiseKey(key string) bool {
+	return slices.Contains(promiseHeadings, document.Fold(key)) || namesMetric(key)
+}
+
+var promiseHeadings = slices.Concat(KeySLA, KeyQualitySLA, KeyQuality)
 
 func namesMetric(key string) bool {
 	return len(key) > 3 && metric.Parse(key).Known() || strings.HasSuffix(document.Fold(key), "sla")
@@ -69,7 +75,7 @@ func (r *Reader) promises(e *contract.Element, kind contract.PromiseKind, path [
 		for _, check := range r.sodaCL(e, n) {
 			e.Promises = append(e.Promises, elsewhere(check, e.Name))
 		}
-	case len(path) > 0 || hasScalar(n, keyMetric) || hasScalar(n, keyStatement) || has(n, keyRef):
+	case len(path) > 0 || isRule(n) || kind == contract.SLA && len(n.Entries()) == 1 && has(n, keyDescription):
 		r.rule(e, kind, path, n)
 	default:
 		for _, entry := range n.Entries() {
@@ -84,7 +90,7 @@ func (r *Reader) listedPromise(e *contract.Element, kind contract.PromiseKind, p
 	switch entries := item.Entries(); {
 	case len(path) > 0 && identifier.MatchString(item.Text()): // not_null: [id, total]
 		e.Promises = append(e.Promises, contract.Promise{Kind: kind, Metric: metric.Parse(path...).Name, Field: item.Text(), Pos: item.Pos})
-	case len(entries) == 1 && !has(item, slices.Concat(keyMetric, keyStatement, keyDescription, keyRef)):
+	case len(entries) == 1 && !isRule(item) && !has(item, slices.Concat(keyPromiseName, keyDescription)):
 		r.headedPromise(e, kind, path, entries[0])
 	case len(entries) > 0 && !isSodaCL(item):
 		r.rule(e, kind, path, item)
@@ -95,9 +101,9 @@ func (r *Reader) listedPromise(e *contract.Element, kind contract.PromiseKind, p
 
 // headedPromise reads an entry whose key says what is promised.
 func (r *Reader) headedPromise(e *contract.Element, kind contract.PromiseKind, path []string, entry document.Entry) {
-	t, known := promiseTerms[entry.Folded]
+	t, known := remarkTerms[entry.Folded]
 	switch {
-	case known && (t.kind == contract.Prose || t.kind == contract.Owner):
+	case known && t.kind <= contract.Owner && entry.Folded != "support":
 		t.name = [...]string{contract.Quality: "quality ", contract.SLA: "SLA "}[kind] + t.name
 		e.Traits = append(e.Traits, t.trait(entry))
 	case entry.Value.IsEmpty():
@@ -111,87 +117,9 @@ func (r *Reader) headedPromise(e *contract.Element, kind contract.PromiseKind, p
 	}
 }
 
-func hasScalar(n *document.Node, k Key) bool {
-	return slices.ContainsFunc(n.Entries(), func(e document.Entry) bool { return slices.Contains(k, e.Folded) && IsScalar(e.Value) })
-}
+var ruleKeys = slices.Concat(keyMetric, keyStatement, keyQuery, keyRef, keyEqual, keyAbove, keyBelow, keyAtLeast, keyAtMost)
 
-var (
-	notNull   = regexp.MustCompile(`(?i)^(\w+)\s+is\s+not\s+null$`)
-	inList    = regexp.MustCompile(`(?i)^(\w+)\s+in\s*\(((?:\s*(?:'[^']*'|[-\d.]+)\s*,?)+)\)$`)
-	listValue = regexp.MustCompile(`'([^']*)'|([-\d.]+)`)
-	youngest  = regexp.MustCompile(`(?i)^max\((\w+)\)\s*>=?\s*(?:now\(\)|current_timestamp(?:\(\))?)\s*-\s*interval\s+'([^']+)'$`)
-)
-
-// state reads a promise written as an amount, a sentence or a condition.
-func state(p *contract.Promise, label metric.Label, text string) {
-	if p.Field == "" && p.Range.IsZero() && p.Values == nil && expectation(p, text) {
-		return
-	}
-	// Quoted text is left whole, as its letter case matters.
-	if s, ok := quantity.ParseStatement(text, label.Unit); ok && !label.Negated && p.Range.IsZero() && !strings.ContainsAny(text, `'"`) {
-		s.Text = withUnit(s.Text, label.Unit)
-		p.Range = label.Range(s)
-		p.Range.Pos = p.Pos
-		if s.Before != "" || s.After != "" {
-			addTerms(p, strings.TrimSpace(s.Before+" … "+s.After))
-		}
-		return
-	}
-	addTerms(p, strings.TrimSpace(string(label.Operator)+" "+normalizeSQL(text)+" "+label.Unit))
-}
-
-// expectation reads the SQL conditions that say what a metric would.
-func expectation(p *contract.Promise, text string) bool {
-	none := func(name, field string) {
-		zero, _ := quantity.ParseStatement("= 0", "")
-		p.Metric, p.Field, p.Range = name, field, metric.Parse(name).Range(zero)
-	}
-	if m := notNull.FindStringSubmatch(text); m != nil {
-		none(metric.Nulls, m[1])
-		return true
-	}
-	if m := inList.FindStringSubmatch(text); m != nil {
-		none(metric.Invalid, m[1])
-		p.Values = &contract.Enum{Pos: p.Pos}
-		for _, value := range listValue.FindAllStringSubmatch(m[2], -1) {
-			p.Values.Values = append(p.Values.Values, contract.Text{Value: value[1] + value[2], Pos: p.Pos})
-		}
-		return true
-	}
-	if m := youngest.FindStringSubmatch(text); m != nil {
-		if s, ok := quantity.ParseStatement("<= "+m[2], ""); ok {
-			p.Metric, p.Range = metric.Freshness, metric.Parse(metric.Freshness).Range(s)
-			addTerms(p, m[1])
-			return true
-		}
-	}
-	return false
-}
-
-func addTerms(p *contract.Promise, terms string) {
-	if p.Terms != "" && terms != "" {
-		p.Terms += "; "
-	}
-	p.Terms += terms
-}
-
-// A comment keeps its line end, since what follows it would otherwise join it.
-var sqlToken = regexp.MustCompile(`--[^\n]*\n?|'[^']*'|"[^"]*"|[\pL\pN_.]+(?:[-:][\pL\pN]+)*%?|[<>=!|:]+|\S`)
-
-// normalizeSQL evens out spacing and letter case outside quotes. It serves for
-// prose as well.
-func normalizeSQL(text string) string {
-	var b strings.Builder
-	last := "("
-	for _, token := range sqlToken.FindAllString(strings.TrimRight(text, "; \n"), -1) {
-		if token[0] != '\'' && token[0] != '"' {
-			token = strings.ToLower(token)
-		}
-		if last != "(" && strings.Trim(token, "(),") != "" {
-			b.WriteByte(' ')
-		}
-		b.WriteString(token)
-		last = token
-	}
-	return b.String()
+// isRule tells a map that is one promise from a map of several.
+func isRule(n *document.Node) bool {
+	return slices.ContainsFunc(n.Entries(), func(e document.Entry) bool { return slices.Contains(ruleKeys, e.Folded) && IsScalar(e.Value) })
 }

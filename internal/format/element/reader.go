@@ -8,6 +8,7 @@ package element
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -124,11 +125,16 @@ func members(n *document.Node, nameKey Key) []member {
 	if IsMap(n) {
 		return all
 	}
+	isShorthand := func(item *document.Node) bool {
+		return len(item.Entries()) == 1 && !has(item, slices.Concat(nameKey, keyRef, keyLogicalType, keyPhysicalType))
+	}
+	// Among such maps, "- name: text" is a field called name.
+	amongShorthands := slices.ContainsFunc(n.Items(), isShorthand)
 	for _, item := range n.Items() {
 		switch entries := item.Entries(); {
 		case IsScalar(item):
 			all = append(all, member{name: item.Text(), pos: item.Pos})
-		case len(entries) == 1 && !has(item, slices.Concat(nameKey, keyRef, keyLogicalType, keyPhysicalType)):
+		case len(entries) == 1 && (isShorthand(item) || amongShorthands && sqltype.IsKnown(entries[0].Value.Text())):
 			all = append(all, member{name: entries[0].Key, pos: item.Pos, node: entries[0].Value})
 		case !item.IsEmpty():
 			all = append(all, member{pos: item.Pos, node: item})
@@ -137,6 +143,8 @@ func members(n *document.Node, nameKey Key) []member {
 	return all
 }
 
+var isSentence = regexp.MustCompile(`^\p{Lu}\p{Ll}*( [^(<]+)$`)
+
 // open returns a member's section and name. A bare value stands for the key
 // shorthand, as the type does in "id: int".
 func (r *Reader) open(m member, nameKey Key, shorthand string) (*Section, string) {
@@ -144,6 +152,9 @@ func (r *Reader) open(m member, nameKey Key, shorthand string) (*Section, string
 	if IsMap(m.node) {
 		s = r.Section(m.node)
 	} else if !m.node.IsEmpty() {
+		if text := m.node.Text(); shorthand == "type" && isSentence.MatchString(text) && !sqltype.IsKnown(text) {
+			shorthand = "description"
+		}
 		s.Absorb(contract.Opaque, document.Entry{Key: shorthand, Folded: shorthand, Pos: m.pos, Value: m.node})
 	}
 	s.Pos = m.pos
@@ -158,7 +169,10 @@ func (r *Reader) open(m member, nameKey Key, shorthand string) (*Section, string
 func (r *Reader) checkName(what, name string, pos contract.Position, seen map[string]bool) {
 	switch {
 	case name == "":
-		r.Invalid(pos, "A "+what+" without a name", "a map with a `name`")
+		r.src.Report(contract.Problem{
+			Code: contract.InvalidValue, Pos: pos,
+			Message: fmt.Sprintf("A %s has no name.", what), Remedy: "Give it a `name`.",
+		})
 	case seen[name]:
 		r.src.Report(contract.Problem{
 			Code:    contract.DuplicateName,

@@ -11,7 +11,7 @@ import (
 // Section opens a map for reading. With a $ref it inherits the keys of what that
 // refers to, and its own keys win.
 func (r *Reader) Section(n *document.Node) *Section {
-	s := &Section{Pos: n.Pos}
+	s := &Section{Pos: n.Pos, homeGrown: !r.Standard}
 	s.Absorb(contract.Metadata, n.Entries()...)
 	visited := []*document.Node{n}
 	for r.err == nil {
@@ -66,6 +66,9 @@ func (r *Reader) inherit(s *Section, definition *document.Node) {
 // refers to. It reports whether that could be done.
 func (r *Reader) Follow(s *Section, k Key) bool {
 	sl := s.find(k, IsMap)
+	if sl == nil {
+		return false
+	}
 	ref, ok := Reference(sl.Value)
 	if !ok {
 		return false

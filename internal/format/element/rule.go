@@ -2,8 +2,6 @@ package element
 
 import (
 	"cmp"
-	"math"
-	"math/big"
 	"slices"
 	"strings"
 
@@ -13,222 +11,173 @@ import (
 	"github.com/countersign/countersign/internal/quantity"
 )
 
+// A draft is a promise that is being read from a map.
+type draft struct {
+	contract.Promise
+	*Section
+	label metric.Label
+	// path holds the words that make up the label.
+	path []string
+	// statements are the texts that say what is promised.
+	statements []document.Entry
+	// isText is set where the rule says that its description is the promise.
+	isText   bool
+	hasQuery bool
+}
+
 // rule reads a promise that is written as a map. Keys such as max_delay_minutes
-// within it are promises of their own, which share the map's other settings.
+// within it are promises of their own.
 func (r *Reader) rule(e *contract.Element, kind contract.PromiseKind, path []string, n *document.Node) {
-	s := r.Section(n)
-	absorbArguments(s)
-	p := contract.Promise{Kind: kind, Pos: n.Pos, Name: s.Peek(keyPromiseName, IsScalar).Text()}
+	d := &draft{Promise: contract.Promise{Kind: kind, Pos: n.Pos}, Section: r.Section(n), path: slices.Clone(path)}
+	absorbArguments(d.Section)
 	heading := metric.Parse(path...)
-	path, statements, isText := ruleName(s, path)
-	label := metric.Parse(path...)
-	if unit := s.Pick(keyUnit, func(n *document.Node) bool { return quantity.IsUnit(strings.ToLower(n.Text())) }); unit.Value != nil {
-		label.Unit = strings.ToLower(unit.Value.Text())
-		path = append(path, label.Unit)
+	d.readLabel(heading)
+	fields := d.readTarget(r.DefaultTarget)
+	d.Severity = severity(d.Section)
+	if !d.label.Negated {
+		d.Values, d.Traits = r.enum(d.Section, nil)
+		d.Range = comparisons(d.Section, d.label)
+	}
+	parts := subPromises(d.Section, heading.Known() && heading.Kind() == contract.Quality)
+	d.readStatements()
+	// A map of nothing but such keys promises nothing itself, and its settings are theirs.
+	onlyParts := len(parts) > 0 && d.isVacant()
+	if len(parts) == 0 {
+		d.fallBackOnProse()
+	}
+	addTerms(&d.Promise, settings(d.Section, d.label))
+	d.Traits = append(d.Traits, d.traits(promiseTerms, contract.Metadata)...)
+
+	var promises []contract.Promise
+	for _, part := range parts {
+		promises = append(promises, d.part(part, onlyParts))
+	}
+	if !onlyParts {
+		promises = append(promises, d.finish())
+	}
+	for _, p := range promises {
+		for _, field := range fields {
+			p.Field = cmp.Or(field, p.Field)
+			e.Promises = append(e.Promises, p)
+		}
+	}
+}
+
+// readLabel reads what is measured. A key that holds a condition in place of a
+// name is a statement.
+func (d *draft) readLabel(heading metric.Label) {
+	d.Name = d.Peek(keyPromiseName, IsScalar).Text()
+	var names []document.Entry
+	if !heading.Known() {
+		names = d.TakeAll(keyMetric, IsScalar)
+	}
+	for _, e := range names {
+		switch name := e.Value.Text(); {
+		case strings.EqualFold(name, "text"):
+			d.isText = true
+		case strings.ContainsAny(name, `<>=()'`) || strings.Count(name, " ") > 2:
+			d.statements = append(d.statements, e)
+		case !strings.EqualFold(name, "sql") && !strings.EqualFold(name, "custom"):
+			d.path = append(d.path, name)
+		}
+	}
+	d.label = metric.Parse(d.path...)
+	if unit := d.Pick(keyUnit, func(n *document.Node) bool { return quantity.IsUnit(strings.ToLower(n.Text())) }); unit.Value != nil {
+		d.label.Unit = strings.ToLower(unit.Value.Text())
+		d.path = append(d.path, d.label.Unit)
 	}
 	// datacontract-cli exports an availability under this name.
-	if q, _ := quantity.Parse(s.Peek(keyAmount, IsScalar).Text(), label.Unit); label.Name == metric.GeneralAvailability && q.Dimension == contract.Percent {
-		label = metric.Parse(metric.Availability, label.Unit)
+	if q, _ := quantity.Parse(d.Peek(keyAmount, IsScalar).Text(), d.label.Unit); d.label.Name == metric.GeneralAvailability && q.Dimension == contract.Percent {
+		d.label = metric.Parse(metric.Availability, d.label.Unit)
 	}
-	p.Metric, p.Severity = label.Name, severity(s)
-	if column := s.Pick(keyTarget, IsScalar).Value.Text(); kind == contract.Quality && label.Name != metric.Freshness {
-		p.Field = column
-	} else {
-		addTerms(&p, cmp.Or(column, r.DefaultTarget))
-	}
-	if !label.Negated {
-		p.Values, p.Traits = r.enum(s, nil)
-		p.Range = comparisons(s, label)
-	}
-	if unlimited, _ := s.Pick(keyUnlimited, isFlag).Value.Bool(); unlimited {
-		p.Range = contract.Range{Text: "unlimited", Min: &contract.Bound{Value: big.NewRat(math.MaxInt64, 1), Dimension: contract.Seconds}}
-	}
-	parts := subPromises(s, heading.Known() && heading.Kind() == contract.Quality)
-	if amount := s.Pick(keyAmount, IsScalar); amount.Value != nil {
-		statements = append(statements, amount)
-	}
-	statements = append(statements, s.TakeAll(keyStatement, IsScalar)...)
-	stands := len(statements) > 0 || !p.Range.IsZero() || p.Values != nil || len(parts) == 0
-	// Where nothing else is promised, the description is the promise.
-	isDescribed := isText || len(statements) == 0 && p.Range.IsZero() && p.Values == nil && len(parts) == 0 && (kind == contract.SLA || p.Metric == "")
-	terms := settings(s, label)
-	if isDescribed && (isText || terms == "") {
-		statements = append(statements, s.Pick(keyDescription, IsScalar))
-	}
-	p.Traits = append(p.Traits, s.traits(promiseTerms, contract.Metadata)...)
-	addTerms(&p, terms)
+	d.Metric = d.label.Name
+}
 
-	for _, part := range parts {
-		sub, subLabel := p, label
-		sub.Range, sub.Values, sub.Pos = contract.Range{}, nil, part.Pos
-		if namesBound(part.Key) {
-			subLabel = metric.Parse(append(slices.Clip(path), part.Key)...)
-			sub.Metric = subLabel.Name
-		} else {
-			sub.Field = part.Key
-		}
-		state(&sub, subLabel, part.Value.Text())
-		e.Promises = append(e.Promises, sub)
+// readTarget returns the fields that the promise is made of, each on its own, or
+// one empty name. A service level concerns everyone, whichever field measures it.
+func (d *draft) readTarget(defaultTarget string) []string {
+	column := d.Pick(keyTarget, IsScalar).Value.Text()
+	if d.Kind == contract.SLA || d.Metric == metric.Freshness {
+		addTerms(&d.Promise, cmp.Or(column, defaultTarget))
+		return []string{""}
 	}
-	if !stands {
+	// Unlike uniqueness, a promise on nulls holds of each field that it lists.
+	if column == "" && strings.HasPrefix(d.Metric, metric.Nulls) {
+		if names, _ := d.Pick(keyTargets, isTexts).Value.Texts(); len(names) > 0 {
+			return names
+		}
+	}
+	return []string{column}
+}
+
+func (d *draft) readStatements() {
+	if unlimited := d.Pick(keyUnlimited, isFlag); unlimited.Value != nil {
+		if on, _ := unlimited.Value.Bool(); on {
+			d.statements = append(d.statements, document.NewEntry(unlimited.Key, "unlimited", unlimited.Pos))
+		}
+	}
+	d.addStatement(d.Pick(keyAmount, IsScalar))
+	if d.Kind == contract.SLA {
+		d.addStatement(d.Pick(keySchedule, IsScalar))
+	}
+	d.statements = append(d.statements, d.TakeAll(keyStatement, IsScalar)...)
+	for _, query := range d.TakeAll(keyQuery, IsScalar) {
+		addTerms(&d.Promise, normalizeSQL(query.Value.Text()))
+		d.hasQuery = true
+	}
+}
+
+func (d *draft) addStatement(e document.Entry) {
+	if e.Value != nil {
+		d.statements = append(d.statements, e)
+	}
+}
+
+// isVacant reports whether nothing so far says what is promised.
+func (d *draft) isVacant() bool {
+	return len(d.statements) == 0 && d.Range.IsZero() && d.Values == nil && !d.hasQuery
+}
+
+// fallBackOnProse takes the description, or else the name, as the promise where
+// nothing else is.
+func (d *draft) fallBackOnProse() {
+	if !d.isText && (!d.isVacant() || d.Kind == contract.Quality && d.Metric != "") {
 		return
 	}
-	for _, statement := range statements {
-		if statement.Value != nil {
-			stated := p.Range.IsZero()
-			if state(&p, label, statement.Value.Text()); stated {
-				p.Range.Pos = statement.Pos
-			}
+	prose := d.Pick(keyDescription, IsScalar)
+	if prose.Value == nil && d.Metric == "" {
+		prose = d.Pick(KeyOwnName, IsScalar)
+	}
+	d.addStatement(prose)
+}
+
+// part returns the promise of one key within the map.
+func (d *draft) part(e document.Entry, inheritsSettings bool) contract.Promise {
+	p, label := contract.Promise{Kind: d.Kind, Name: d.Name, Metric: d.Metric, Severity: d.Severity, Pos: e.Pos}, d.label
+	if inheritsSettings {
+		p.Terms, p.Traits = d.Terms, d.Traits
+	}
+	if namesBound(e.Key) {
+		label = metric.Parse(append(slices.Clip(d.path), e.Key)...)
+		p.Metric = label.Name
+	} else {
+		p.Field = e.Key
+	}
+	state(&p, label, e.Value.Text())
+	return p
+}
+
+func (d *draft) finish() contract.Promise {
+	p := d.Promise
+	for _, statement := range d.statements {
+		unbounded := p.Range.IsZero()
+		if state(&p, d.label, statement.Value.Text()); unbounded {
+			p.Range.Pos = statement.Pos
 		}
 	}
 	// A list of values with no threshold allows no other.
 	if p.Values != nil && p.Range.IsZero() && p.Metric == metric.Invalid {
-		state(&p, label, "= 0")
+		state(&p, d.label, "= 0")
 	}
-	e.Promises = append(e.Promises, p)
-}
-
-// absorbArguments lifts the settings that tools nest, as a map or as YAML text.
-func absorbArguments(s *Section) {
-	for {
-		e := s.Pick(keyArguments, func(n *document.Node) bool { return IsMap(embedded(n)) })
-		if e.Value == nil {
-			return
-		}
-		s.Absorb(contract.Opaque, embedded(e.Value).Entries()...)
-	}
-}
-
-// embedded returns the document that a text of several lines holds, or else n.
-func embedded(n *document.Node) *document.Node {
-	if !strings.Contains(n.Raw(), "\n") {
-		return n
-	}
-	file, err := document.ParseEmbedded(n)
-	if err != nil || len(file.Documents) != 1 || len(file.Problems) > 0 {
-		return n
-	}
-	return file.Documents[0]
-}
-
-// ruleName extends path by the keys that name a rule's metric. A key that holds a
-// condition in place of a name is returned as a statement.
-func ruleName(s *Section, path []string) (_ []string, statements []document.Entry, isText bool) {
-	path = slices.Clone(path)
-	if len(path) > 0 && metric.Parse(path...).Known() {
-		return path, nil, false
-	}
-	for _, e := range s.TakeAll(keyMetric, IsScalar) {
-		switch name := e.Value.Text(); {
-		case strings.EqualFold(name, "text"):
-			isText = true
-		case strings.ContainsAny(name, `<>=()'`) || strings.Count(name, " ") > 2 || notNull.MatchString(name):
-			statements = append(statements, e)
-		case !slices.Contains([]string{"sql", "custom"}, strings.ToLower(name)):
-			path = append(path, name)
-		}
-	}
-	return path, statements, isText
-}
-
-var severities = map[string]contract.Severity{
-	"info": contract.Informing, "low": contract.Informing,
-	"warn": contract.Warning, "warning": contract.Warning, "medium": contract.Warning,
-	"error": contract.Failing, "fail": contract.Failing, "high": contract.Failing,
-	"critical": contract.Critical, "fatal": contract.Critical, "blocker": contract.Critical,
-}
-
-func severity(s *Section) contract.Severity {
-	e := s.Pick(keySeverity, func(n *document.Node) bool {
-		_, known := severities[strings.ToLower(n.Text())]
-		return known
-	})
-	return severities[strings.ToLower(e.Value.Text())]
-}
-
-// comparisons takes the keys that bound the metric. One that would bound an end
-// twice is left, and so becomes part of the terms.
-func comparisons(s *Section, label metric.Label) contract.Range {
-	var all contract.Range
-	narrow := func(op quantity.Operator, n *document.Node) bool {
-		q, ok := quantity.Parse(n.Text(), label.Unit)
-		if !ok {
-			return false
-		}
-		one := label.Range(quantity.Statement{Operator: op, Quantity: q, Text: withUnit(n.Text(), label.Unit)})
-		if one.Min != nil && all.Min != nil || one.Max != nil && all.Max != nil {
-			return false
-		}
-		if one.Min != nil {
-			all.Min = one.Min
-		}
-		if one.Max != nil {
-			all.Max = one.Max
-		}
-		all.Text, all.Pos = strings.TrimPrefix(all.Text+" and "+one.Text, " and "), all.Pos.Or(n.Pos)
-		return true
-	}
-	// The standards define between as exclusive.
-	s.Pick(keyBetween, func(n *document.Node) bool {
-		ends := n.Items()
-		return len(ends) == 2 && narrow(quantity.Above, ends[0]) && narrow(quantity.Below, ends[1])
-	})
-	for _, c := range []struct {
-		key Key
-		op  quantity.Operator
-	}{{keyEqual, quantity.Equal}, {keyAbove, quantity.Above}, {keyAtLeast, quantity.AtLeast}, {keyBelow, quantity.Below}, {keyAtMost, quantity.AtMost}} {
-		s.Pick(c.key, func(n *document.Node) bool { return narrow(c.op, n) })
-	}
-	return all
-}
-
-// withUnit spells out the unit of a bare number.
-func withUnit(amount, unit string) string {
-	if q, ok := quantity.Parse(amount, ""); ok && q.Dimension == contract.Count && unit != "" {
-		return amount + " " + unit
-	}
-	return amount
-}
-
-func namesBound(key string) bool {
-	l := metric.Parse(key)
-	return l.Known() || l.Operator != quantity.Unstated || l.Unit != ""
-}
-
-// subPromises takes the amounts whose keys name a bound or, with byField, a field.
-func subPromises(s *Section, byField bool) (parts []document.Entry) {
-	s.Sift(func(_ string, e document.Entry) bool {
-		_, isAmount := quantity.ParseStatement(e.Value.Text(), "")
-		isSetting := promiseTerms[e.Folded].kind == contract.Prose || strings.HasPrefix(e.Folded, "must") ||
-			slices.Contains(slices.Concat(keyAmount, keyAtLeast, keyAtMost, keyWindow), e.Folded)
-		if isSetting || !isAmount || !byField && !namesBound(e.Key) {
-			return false
-		}
-		parts = append(parts, e)
-		return true
-	})
-	return parts
-}
-
-// settings takes all keys that are no mere remarks, and returns them as terms.
-func settings(s *Section, label metric.Label) string {
-	order := document.Unordered
-	if strings.Contains(label.Name, "order") {
-		order = document.Ordered
-	}
-	var terms []string
-	for i := range s.slots {
-		sl := &s.slots[i]
-		t, known := promiseTerms[sl.Folded]
-		// Custom properties hold the parameters of a tool's own check.
-		if sl.taken || sl.Value.IsEmpty() || known && t.kind < contract.Meaning || sl.custom && label.Known() {
-			continue
-		}
-		sl.taken = true
-		if value := sl.Value.Canonical(order); !known || value != t.silence {
-			terms = append(terms, sl.Folded+": "+value)
-		}
-	}
-	slices.Sort(terms)
-	return strings.Join(terms, "; ")
+	return p
 }

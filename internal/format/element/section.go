@@ -12,6 +12,8 @@ import (
 type Section struct {
 	Pos   contract.Position
 	slots []slot
+	// homeGrown is set where no standard says that an unknown key is harmless.
+	homeGrown bool
 }
 
 type slot struct {
@@ -24,6 +26,10 @@ type slot struct {
 	floor contract.TraitKind
 	// within is the key of the map that the entry was lifted from by Flatten.
 	within string
+}
+
+func (sl *slot) offers(spelling string, shape Shape) bool {
+	return !sl.taken && sl.Folded == spelling && !sl.custom && sl.Value.Kind() != document.Null && shape(sl.Value)
 }
 
 // Absorb adds entries to the section. An edit of any that is left over is at
@@ -76,7 +82,7 @@ func isFlag(n *document.Node) bool {
 func (s *Section) find(k Key, shape Shape) *slot {
 	for _, spelling := range k {
 		for i := range s.slots {
-			if sl := &s.slots[i]; !sl.taken && sl.Folded == spelling && !sl.custom && sl.Value.Kind() != document.Null && shape(sl.Value) {
+			if sl := &s.slots[i]; sl.offers(spelling, shape) {
 				return sl
 			}
 		}
@@ -106,23 +112,35 @@ func (s *Section) Pick(k Key, shape Shape) document.Entry {
 // Take is Pick for a key that bears on the data: an edit of a second spelling,
 // or of a value of the wrong shape, cannot be judged.
 func (s *Section) Take(k Key, shape Shape) document.Entry {
-	present := false
-	for i := range s.slots {
-		if sl := &s.slots[i]; !sl.taken && !sl.custom && slices.Contains(k, sl.Folded) {
-			sl.floor, present = contract.Opaque, true
-		}
-	}
-	if !present {
+	if !s.Distrust(k) {
 		return document.Entry{}
 	}
 	return s.Pick(k, shape)
 }
 
+// Distrust makes whatever spelling of k is left over opaque, and reports whether
+// there is any.
+func (s *Section) Distrust(k Key) (present bool) {
+	for i := range s.slots {
+		if sl := &s.slots[i]; !sl.taken && !sl.custom && slices.Contains(k, sl.Folded) {
+			sl.floor, present = contract.Opaque, true
+		}
+	}
+	return present
+}
+
 // TakeAll takes every spelling of k that has the shape.
 func (s *Section) TakeAll(k Key, shape Shape) []document.Entry {
+	if !s.Distrust(k) {
+		return nil
+	}
 	var all []document.Entry
-	for e := s.Take(k, shape); e.Value != nil; e = s.Pick(k, shape) {
-		all = append(all, e)
+	for _, spelling := range k {
+		for i := range s.slots {
+			if sl := &s.slots[i]; sl.offers(spelling, shape) {
+				sl.taken, all = true, append(all, sl.Entry)
+			}
+		}
 	}
 	return all
 }

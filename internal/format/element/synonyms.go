@@ -1,6 +1,7 @@
 package element
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -24,6 +25,7 @@ func Spelled(spellings string) Key {
 var (
 	KeyID         = Spelled("id uuid contract_id data_contract_id product_id urn contract_name")
 	KeyName       = Spelled("name title")
+	KeyOwnName    = Spelled("name")
 	KeyEntity     = Spelled("entity event_name event model_name model dataset_name data_product_name")
 	KeyTable      = Spelled("table table_name")
 	KeyDataset    = Spelled("dataset")
@@ -48,9 +50,13 @@ var (
 // Keys of a model.
 var (
 	KeyFields          = Spelled("fields columns properties attributes")
-	KeyRequiredColumns = Spelled("required_columns required_fields expected_columns")
+	KeyRequiredColumns = Spelled("required_columns required_fields expected_columns mandatory_columns mandatory_fields")
 	KeyColumnTypes     = Spelled("column_types field_types")
-	KeyQuality         = Spelled("quality quality_checks quality_rules data_quality checks expectations tests data_tests rules validations assertions semantic")
+	KeyQuality         = slices.Concat(keyPlainlyQuality, Spelled(`checks expectations tests data_tests rules validations assertions
+		semantic validation_rules business_rules invariants`))
+
+	// keyPlainlyQuality are the spellings that only a contract would use.
+	keyPlainlyQuality = Spelled("quality quality_checks quality_rules data_quality data_quality_rules data_quality_checks dq_rules dq_checks")
 
 	keyModelName       = Spelled("name table table_name entity dataset model")
 	keyOptionalColumns = Spelled("optional_columns optional_fields")
@@ -59,6 +65,7 @@ var (
 	keyDeprecated      = Spelled("deprecated")
 	keyExtra           = Spelled("additional_fields additional_properties allow_unexpected_columns allow_extra_columns allow_extra_fields")
 	keyConfig          = Spelled("config")
+	keyMeta            = Spelled("meta")
 	keyCustom          = Spelled("custom_properties")
 	keyRef             = Spelled("$ref")
 	keyElementID       = Spelled("id")
@@ -66,36 +73,38 @@ var (
 
 // Keys of a field.
 var (
-	keyFieldName    = Spelled("name field column field_name column_name")
+	keyFieldName    = Spelled("name field column field_name column_name col col_name attribute attribute_name")
 	keyType         = Spelled("type data_type dtype field_type column_type")
-	keyPhysicalType = Spelled("physical_type")
+	keyPhysicalType = Spelled("physical_type sql_type db_type spark_type bq_type")
 	keyLogicalType  = Spelled("logical_type")
 	keyTypeOptions  = Spelled("logical_type_options")
-	keyItems        = Spelled("items element_type item_type")
-	keyMap          = Spelled("map")
-	keyMapKey       = Spelled("keys key")
-	keyMapValue     = Spelled("values value")
-	keyMaxLength    = Spelled("max_length max_len length_max length")
-	keyMinLength    = Spelled("min_length min_len length_min")
-	keyExactLength  = Spelled("length_eq exact_length")
-	keyPrecision    = Spelled("precision")
-	keyScale        = Spelled("scale")
+	keyItems        = Spelled("items")
+	// keyItemType means the items only in an array; a vector has one too.
+	keyItemType    = Spelled("element_type item_type")
+	keyMap         = Spelled("map")
+	keyMapKey      = Spelled("keys key")
+	keyMapValue    = Spelled("values value")
+	keyMaxLength   = Spelled("max_length max_len length_max length character_maximum_length")
+	keyMinLength   = Spelled("min_length min_len length_min")
+	keyExactLength = Spelled("length_eq exact_length")
+	keyPrecision   = Spelled("precision")
+	keyScale       = Spelled("scale")
 
 	keyRequired = Spelled("required is_required mandatory")
-	keyOptional = Spelled("optional")
+	keyOptional = Spelled("optional is_optional")
 	keyNullable = Spelled("nullable is_nullable allow_null allow_nulls")
-	keyNotNull  = Spelled("not_null non_null")
-	keyBQMode   = Spelled("mode")
+	keyNotNull  = Spelled("not_null non_null non_nullable")
+	keyBQMode   = Spelled("mode nullability")
 	keyDefault  = Spelled("default default_value avro_default")
 
-	keyConstraints  = Spelled("constraints validation range")
-	keyEnum         = Spelled("enum allowed_values accepted_values valid_values enum_values values value_set choices const")
-	keyMinimum      = Spelled("minimum min min_value gte ge")
-	keyMaximum      = Spelled("maximum max max_value lte le")
+	keyConstraints  = Spelled("constraints validation range valid_range")
+	keyEnum         = Spelled("enum allowed_values accepted_values valid_values enum_values values value_set choices const allowed possible_values permitted_values symbols")
+	keyMinimum      = Spelled("minimum min min_value valid_min gte ge")
+	keyMaximum      = Spelled("maximum max max_value valid_max lte le")
 	keyExclusiveMin = Spelled("exclusive_minimum gt")
 	keyExclusiveMax = Spelled("exclusive_maximum lt")
 	keyPattern      = Spelled("pattern regex regexp")
-	keyFormat       = Spelled("format")
+	keyFormat       = Spelled("format date_format")
 	keyMultipleOf   = Spelled("multiple_of")
 	keyUniqueItems  = Spelled("unique_items")
 	keyMinItems     = Spelled("min_items min_properties")
@@ -103,8 +112,8 @@ var (
 
 	keyPrimary         = Spelled("primary_key primary_keys is_primary_key is_primary primary pk")
 	keyPrimaryPosition = Spelled("primary_key_position")
-	keyUnique          = Spelled("unique is_unique unique_key unique_keys")
-	keyRelationships   = Spelled("relationships references foreign_keys foreign_key")
+	keyUnique          = Spelled("unique is_unique unique_key unique_keys unique_columns")
+	keyRelationships   = Spelled("relationships references foreign_keys foreign_key fk")
 	keyFrom            = Spelled("from column columns field fields")
 	keyTo              = Spelled("to references target")
 	keyToModel         = Spelled("entity table model dataset")
@@ -119,7 +128,10 @@ var (
 	keyTarget      = Spelled("column field element timestamp_field timestamp_column")
 	keyUnit        = Spelled("unit")
 	keySeverity    = Spelled("severity level")
-	keyStatement   = Spelled("query sql expectation expression condition assertion assert")
+	keyStatement   = Spelled("expectation expression assertion assert")
+	keyQuery       = Spelled("query sql")
+	keyTargets     = Spelled("columns fields")
+	keySchedule    = Spelled("schedule")
 	keyAmount      = Spelled("value threshold percentage period interval target")
 	keyWindow      = Spelled("window lookback schedule frequency sample_size value_ext mostly")
 	keyUnlimited   = Spelled("unlimited")
@@ -172,13 +184,15 @@ func everywhere() terms {
 			"contact contacts", "owner_email", "steward data_steward", "ownership").
 		with(contract.Classification, "classification sensitivity data_classification confidentiality",
 			"pii is_pii contains_pii=false", "sensitive=false").
-		with(contract.Meaning, "unit units", "currency", "timezone tz", "defaultTimezone=Etc/UTC").
+		with(contract.Meaning, "unit units unit_of_measure uom", "currency", "timezone tz", "defaultTimezone=utc").
 		with(contract.Opaque, "$ref", "if", "then", "else", "not", "oneOf", "anyOf", "allOf", "patternProperties",
-			"propertyNames", "dependencies", "dependentRequired", "dependentSchemas", "prefixItems", "contains",
-			"unevaluatedProperties", "enabled=true").
+			"propertyNames", "dependentRequired", "dependentSchemas", "prefixItems", "contains",
+			"unevaluatedProperties", "enabled=true", "enforced=true", "active is_active=true").
 		with(contract.Metadata, "tags", "examples example sampleValues", "links", "authoritativeDefinitions",
 			"lineage", "roles", "support", "price", "changelog history", "context", "synonyms", "policies",
-			"billing", "domain datasetDomain", "dataProduct quantumName", "tenant", "contractCreatedTs")
+			"billing", "domain datasetDomain", "dataProduct quantumName", "tenant", "contractCreatedTs",
+			"documentation", "monitoring", "alerts alerting", "notifications", "dashboard", "runbook", "slack slack_channel",
+			"on_call", "escalation", "stakeholders", "indexes", "upstream", "message", "partition_key partition_keys")
 }
 
 // The traits of each sort of element. A key that is in none is metadata.
@@ -186,21 +200,35 @@ var (
 	fieldTerms = everywhere().
 			with(contract.Meaning, "default default_value avro_default", "dimensions", "distanceMetric",
 			"embeddingModel", "embeddingModelVersion", "avroLogicalType", "encoding").
-		with(contract.Opaque, "elementType=float32", "semanticType=column", "normalized=false").
+		with(contract.Opaque, "dependencies", "elementType=float32", "semanticType=column", "normalized=false").
 		with(contract.Metadata, "partitioned partitionStatus=false", "partitionKeyPosition=-1",
 			"primaryKeyPosition=-1", "clusterStatus=false", "clusterKeyPosition=-1",
 			"criticalDataElement criticalDataElementStatus=false", "encryptedName encryptedColumnName",
 			"transformSourceObjects transformSourceTables")
 
 	contractTerms = everywhere().
-			with(contract.Location, "table table_name bq_table bigqueryTable", "topic topic_name kafka_topic", "stream", "queue",
-			"server", "host", "port", "database db", "schema", "catalog", "warehouse", "platform sourcePlatform", "sourceSystem",
-			"dataset bq_dataset datasetName", "project bq_project datasetProject", "bucket", "path", "location",
+			with(contract.Location, "table table_name bq_table bigqueryTable target_table", "topic topic_name kafka_topic", "stream", "queue",
+			"server", "host", "port", "database db database_name", "schema schema_name", "catalog", "warehouse", "platform sourcePlatform", "sourceSystem",
+			"dataset bq_dataset datasetName", "project bq_project datasetProject", "bucket", "path s3_path gcs_path", "location",
 			"uri endpoint", "protocol", "serialization encoding", "format file_format", "delimiter",
 			"transport", "interface", "destination", "sink", "storage", "kafka", "namespace")
+
+	// remarkTerms are those that can stand among promises and are none.
+	remarkTerms = everywhere()
 
 	serverTerms = everywhere().with(contract.Metadata, "id", "environment", "dataProductId", "outputPortId", "customProperties")
 
 	promiseTerms = everywhere().with(contract.Metadata, "id rule_id", "name", "driver", "dimension", "businessImpact",
-		"method", "schedule scheduleCronExpression", "scheduler", "meta", "message", "toolRuleName", "dialect")
+		"method", "schedule scheduleCronExpression", "scheduler", "meta", "toolRuleName", "dialect")
 )
+
+// suspectWords make an unknown key of a home-grown contract more than metadata.
+var suspectWords = strings.Fields(`type null nulls nullable optional required key keys unique rule rules check checks
+	constraint constraints values options categories range valid unit size length format pattern
+	schedule enforcement access status`)
+
+// caseless are the traits whose values are names in any letter case.
+var caseless = strings.Fields("type format protocol serialization currency timezone defaultTimezone warehouse platform")
+
+// sameValues maps the other names of a few such values.
+var sameValues = map[string]string{"etc/utc": "utc", "postgresql": "postgres"}

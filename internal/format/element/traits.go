@@ -1,11 +1,16 @@
 package element
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format/metric"
+	"github.com/countersign/countersign/internal/sqltype"
 )
 
 // traits takes all that is left of a section. A key that is not in the table is
@@ -23,6 +28,8 @@ func (s *Section) traits(table terms, unknown contract.TraitKind) []contract.Tra
 			t = term{name: sl.Key, kind: max(unknown, sl.floor)}
 			if !sl.custom && holdsFields(sl.Value) {
 				t.kind = contract.Opaque
+			} else if s.homeGrown {
+				t.kind = max(t.kind, suspicion(sl.Key))
 			}
 		}
 		if sl.within != "" {
@@ -31,6 +38,14 @@ func (s *Section) traits(table terms, unknown contract.TraitKind) []contract.Tra
 		traits = append(traits, t.trait(sl.Entry))
 	}
 	return traits
+}
+
+// suspicion returns what the words of an unknown key suggest.
+func suspicion(key string) contract.TraitKind {
+	if slices.ContainsFunc(metric.Words(key), func(w string) bool { return slices.Contains(suspectWords, w) }) {
+		return contract.Suspect
+	}
+	return contract.Metadata
 }
 
 func (t term) trait(e document.Entry) contract.Trait {
@@ -46,15 +61,19 @@ func (t term) trait(e document.Entry) contract.Trait {
 	default:
 		trait.Value = e.Value.Canonical(document.Unordered)
 	}
-	switch {
+	switch lower := strings.ToLower(trait.Value); {
 	case isFlag && (t.silence == "true" || t.silence == "false"):
-		trait.Value = map[bool]string{true: "true", false: "false"}[value]
-	case strings.EqualFold(trait.Value, "true"), strings.EqualFold(trait.Value, "false"):
-		trait.Value = strings.ToLower(trait.Value)
+		trait.Value = strconv.FormatBool(value)
+	case lower == "true" || lower == "false" || slices.Contains(caseless, t.name[strings.LastIndex(t.name, ".")+1:]) && !IsCollection(e.Value):
+		trait.Value = cmp.Or(sameValues[lower], lower)
+	case t.name == "default" && decimalZeros.MatchString(trait.Value):
+		trait.Value = strings.TrimSuffix(strings.TrimRight(trait.Value, "0"), ".")
 	}
 	trait.Default = t.silence != "" && trait.Value == t.silence
 	return trait
 }
+
+var decimalZeros = regexp.MustCompile(`^-?\d+\.\d*0$`)
 
 // Note returns an entry as a trait of the given kind and name.
 func Note(kind contract.TraitKind, name string, e document.Entry) contract.Trait {
@@ -64,17 +83,33 @@ func Note(kind contract.TraitKind, name string, e document.Entry) contract.Trait
 // holdsFields reports whether n has, at any depth, something that looks like a
 // list of fields.
 func holdsFields(n *document.Node) bool {
-	children := slices.Clip(n.Items())
-	if !IsList(n) {
-		children = nil
+	if IsList(n) {
+		return slices.ContainsFunc(n.Items(), func(item *document.Node) bool { return hasKnownType(item) || holdsFields(item) })
 	}
-	for _, e := range n.Entries() {
-		children = append(children, e.Value)
+	entries, fields := n.Entries(), 0
+	for _, e := range entries {
+		if IsField(e) {
+			fields++
+		} else if holdsFields(e.Value) {
+			return true
+		}
 	}
-	return ListsFields(n) || slices.ContainsFunc(children, func(child *document.Node) bool {
-		return has(child, keyType) && (IsMap(n) || has(child, keyFieldName)) || holdsFields(child)
+	return ListsFields(n) || 2*fields > len(entries)
+}
+
+// IsField reports whether an entry reads as a field, like "id: int" or "id: {type: int}".
+func IsField(e document.Entry) bool {
+	_, isTrait := contractTerms[e.Folded]
+	return hasKnownType(e.Value) || !isTrait && e.Folded != "type" && e.Folded != "name" && sqltype.IsKnown(e.Value.Text())
+}
+
+func hasKnownType(n *document.Node) bool {
+	return slices.ContainsFunc(n.Entries(), func(e document.Entry) bool {
+		return slices.Contains(typeKeys, e.Folded) && sqltype.IsKnown(e.Value.Text())
 	})
 }
+
+var typeKeys = slices.Concat(keyType, keyPhysicalType, keyLogicalType)
 
 // ListsFields reports whether n is a map with a key that holds fields.
 func ListsFields(n *document.Node) bool {
@@ -93,13 +128,13 @@ func (s *Section) Flatten() {
 	for i := 0; i < len(s.slots); i++ {
 		sl := s.slots[i]
 		t, known := contractTerms[sl.Folded]
-		if sl.taken || sl.custom || !IsMap(sl.Value) || known && t.kind != contract.Location || holdsFields(sl.Value) || namesMetric(sl.Key) {
+		if sl.taken || sl.custom || !IsMap(sl.Value) || known && t.kind != contract.Location || isPromiseKey(sl.Key) || holdsFields(sl.Value) {
 			continue
 		}
 		s.slots[i].taken = true
 		within := strings.TrimPrefix(sl.within+"."+sl.Key, ".")
 		for _, e := range sl.Value.Entries() {
-			s.slots = append(s.slots, slot{Entry: e, floor: max(sl.floor, t.kind), within: within})
+			s.slots = append(s.slots, slot{Entry: e, floor: max(sl.floor, t.kind, suspicion(sl.Key)), within: within})
 		}
 	}
 }

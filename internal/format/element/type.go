@@ -1,6 +1,7 @@
 package element
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,30 +13,36 @@ import (
 )
 
 // fieldType reads a field's type from its most exact statement, and keeps the
-// others as alternates. It returns whether the type is a union with null.
-func (r *Reader) fieldType(f *contract.Field, s *Section, requiredChildren *document.Node) (nullable contract.Flag) {
+// others as alternates. It returns what the type itself says of nulls.
+func (r *Reader) fieldType(f *contract.Field, s *Section, requiredChildren *document.Node) (nulls contract.Permit) {
 	state := func(key string, t contract.Type) {
 		if f.Type.Kind == contract.Untyped {
 			f.Type = t
-		} else if t.Kind != contract.Untyped && !implies(f.Type, t) {
+		} else if t.Kind != contract.Untyped && !f.Type.Implies(t) {
 			f.Alternates = append(f.Alternates, contract.Alternate{Key: key, Type: t})
 		}
 	}
-	if e := s.Take(keyPhysicalType, IsScalar); e.Value != nil {
-		state(e.Key, sqltype.Parse(e.Value.Text(), r.Warehouse, e.Pos))
+	read := func(key string, e document.Entry, dialect sqltype.Dialect) {
+		if e.Value == nil {
+			return
+		}
+		t, permission := union(e, dialect)
+		if state(key, t); permission != contract.Unsaid {
+			nulls = contract.Permit{State: permission, Pos: e.Pos}
+		}
 	}
-	if e := r.Expect(s, keyType, isUnion, "the name of a type"); e.Value != nil {
-		var t contract.Type
-		t, nullable = r.union(e)
-		state("type", t)
-	}
+	read("physicalType", s.Take(keyPhysicalType, IsScalar), r.Warehouse)
+	read("type", r.Expect(s, keyType, isUnion, "the name of a type"), r.Types)
 	if e := r.Expect(s, keyLogicalType, IsScalar, "the name of a type"); e.Value != nil {
 		// ODCS gives the width of a number as its format.
 		if width := widths[strings.ToLower(e.Value.Text())]; width != nil && s.Peek(keyFormat, width) != nil {
 			e = s.Pick(keyFormat, width)
 		}
-		state("logicalType", sqltype.Parse(e.Value.Text(), sqltype.Generic, e.Pos))
+		logical := sqltype.Parse(e.Value.Text(), sqltype.Generic, e.Pos)
+		logical.Coarse = true
+		state("logicalType", logical)
 	}
+	s.Absorb(contract.Metadata, s.Pick(keyMeta, IsMap).Value.Entries()...)
 	for _, e := range s.Pick(keyConfig, IsMap).Value.Entries() {
 		warehouse, isType := strings.CutSuffix(e.Folded, "type")
 		if isType && IsScalar(e.Value) && !strings.HasSuffix(warehouse, "logical") {
@@ -51,7 +58,7 @@ func (r *Reader) fieldType(f *contract.Field, s *Section, requiredChildren *docu
 		item := &contract.Field{Element: contract.Element{Pos: f.Pos}, Type: f.Type}
 		f.Type = contract.Type{Kind: contract.Array, Text: "array", Pos: mode.Pos, Elem: item}
 	}
-	return nullable
+	return nulls
 }
 
 var widths = map[string]Shape{
@@ -60,48 +67,29 @@ var widths = map[string]Shape{
 }
 
 func isUnion(n *document.Node) bool {
-	return !slices.ContainsFunc(n.Items(), IsCollection)
+	const most = 100
+	return len(n.Items()) <= most && !slices.ContainsFunc(n.Items(), IsCollection)
 }
 
 // union reads a type, or a list of types of which one may be null.
-func (r *Reader) union(e document.Entry) (contract.Type, contract.Flag) {
-	nullable := contract.Flag{Pos: e.Pos}
-	var types []contract.Type
+func union(e document.Entry, dialect sqltype.Dialect) (t contract.Type, nulls contract.Permission) {
+	t = contract.Type{Kind: contract.Union, Pos: e.Pos}
+	var names []string
 	for _, item := range e.Value.Items() {
-		if IsList(e.Value) && (item.IsEmpty() || strings.EqualFold(item.Text(), "null")) {
-			nullable.On = true
-		} else {
-			types = append(types, sqltype.Parse(item.Text(), r.Types, e.Pos))
+		text, permission := sqltype.CutNulls(item.Text())
+		if IsList(e.Value) && (text == "" || strings.EqualFold(text, "null")) {
+			nulls = contract.Allowed
+			continue
 		}
+		member := sqltype.Parse(text, dialect, e.Pos)
+		t.Members, names, nulls = append(t.Members, member), append(names, member.Text), cmp.Or(nulls, permission)
 	}
-	if len(types) == 1 {
-		return types[0], nullable
-	}
-	names := make([]string, len(types))
-	for i, t := range types {
-		names[i] = t.Text
+	if len(t.Members) == 1 {
+		return t.Members[0], nulls
 	}
 	slices.Sort(names)
-	return contract.Type{Kind: contract.Other, Text: strings.Join(names, " or "), Pos: e.Pos}, nullable
-}
-
-// implies reports whether a coarse type, such as ODCS's logical ones, says
-// nothing that the exact type does not.
-func implies(exact, coarse contract.Type) bool {
-	is := func(kinds ...contract.Kind) bool { return slices.Contains(kinds, exact.Kind) }
-	switch coarse.Text {
-	case "string":
-		return is(contract.String, contract.UUID)
-	case "integer":
-		return is(contract.Integer) || is(contract.Decimal) && exact.Scale == 0
-	case "number":
-		return is(contract.Float, contract.Decimal, contract.Number)
-	case "date": // the only type for times before ODCS 3.1
-		return is(contract.Date, contract.Time, contract.Timestamp)
-	case "timestamp", "time", "boolean", "object", "array", "map":
-		return is(coarse.Kind) && coarse.Record == nil && coarse.Elem == nil
-	}
-	return false
+	t.Text = strings.Join(names, " or ")
+	return t, nulls
 }
 
 // nested reads the fields, items, keys and values within a field. They overrule
@@ -120,11 +108,13 @@ func (r *Reader) nested(f *contract.Field, s *Section, requiredChildren *documen
 	} else if requiredChildren != nil {
 		s.Absorb(contract.Opaque, document.Entry{Key: "required", Pos: requiredChildren.Pos, Value: requiredChildren})
 	}
-	if t.Kind == contract.Array || s.Peek(keyItems[:1], Anything) != nil {
-		if items := r.unnamedField(s.Take(keyItems, Anything)); items != nil {
-			t.Elem = items
-			settle(contract.Array)
-		}
+	items := s.Take(keyItems, Anything)
+	if items.Value == nil && t.Kind == contract.Array {
+		items = s.Take(keyItemType, Anything)
+	}
+	if item := r.unnamedField(items); item != nil {
+		t.Elem = item
+		settle(contract.Array)
 	}
 	shape := Shape(IsMap)
 	if t.Kind == contract.Map {
@@ -164,8 +154,8 @@ func (r *Reader) digits(f *contract.Field, s *Section) {
 		// Said twice, or said of another type: an edit cannot be judged.
 		s.Pick(keyPrecision, oneOf(strconv.Itoa(t.Precision)))
 		s.Pick(keyScale, oneOf(strconv.Itoa(t.Scale)))
-		s.Take(keyPrecision, nothing)
-		s.Take(keyScale, nothing)
+		s.Distrust(keyPrecision)
+		s.Distrust(keyScale)
 		return
 	}
 	precision, p := r.count(s, keyPrecision)

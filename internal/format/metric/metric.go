@@ -22,6 +22,8 @@ const (
 	GeneralAvailability = "general availability"
 )
 
+const retention = "retention"
+
 type scale int
 
 const (
@@ -70,7 +72,7 @@ var definitions = []definition{
 	{GeneralAvailability, lower, instant, sla, []string{"general availability"}, "ga"},
 	{"end of support", higher, instant, sla, []string{"end of support"}, "es"},
 	{"end of life", higher, instant, sla, []string{"end of life"}, "el"},
-	{"retention", higher, duration, sla, []string{"retention"}, "re"},
+	{retention, higher, duration, sla, []string{"retention", "ttl"}, "re"},
 	{Freshness, lower, duration, sla, []string{"freshness", "staleness", "timeliness"}, ""},
 	{"latency", lower, duration, sla, []string{"latency", "delay", "lag"}, "ly"},
 	{Availability, higher, share, sla, []string{"availability", "uptime"}, "av"},
@@ -88,10 +90,12 @@ var (
 	neutral = strings.Fields(`rate ratio fraction daily hourly weekly monthly row support update
 		delivery volume refresh p50 p90 p95 p99`)
 	// ages only say again what freshness is.
-	ages      = strings.Fields("age delay lag latency")
-	negations = strings.Fields("not no non never fail warn alert error reject")
-	operators = map[string]quantity.Operator{"max": lower, "maximum": lower, "min": higher, "minimum": higher}
+	ages        = strings.Fields("age delay lag latency")
+	quantifiers = strings.Fields("count rate ratio fraction percent percentage pct % rows")
+	negations   = strings.Fields("not no non never fail warn alert error reject forbidden disallowed excluded prohibited banned blocked denied blacklist")
+	operators   = map[string]quantity.Operator{"max": lower, "maximum": lower, "min": higher, "minimum": higher}
 
+	bareM     = regexp.MustCompile(`^[\d.]+ ?m$`)
 	humps     = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	separator = regexp.MustCompile(`[^\pL\pN%]+`)
 )
@@ -113,6 +117,8 @@ type Label struct {
 	Negated bool
 
 	def definition
+	// quantified is set where the name says that something is counted.
+	quantified bool
 }
 
 // Parse reads the keys that lead to a promise, outermost first.
@@ -125,6 +131,7 @@ func Parse(keys ...string) Label {
 		name = append(name, l.def.name)
 	}
 	for _, w := range words {
+		l.quantified = l.quantified || slices.Contains(quantifiers, w)
 		switch {
 		case operators[w] != quantity.Unstated:
 			l.Operator = operators[w]
@@ -176,6 +183,10 @@ func (l Label) Range(s quantity.Statement) contract.Range {
 			q.Value = new(big.Rat).Mul(q.Value, big.NewRat(100, 1))
 		}
 	}
+	// Data is kept for months as often as for minutes.
+	if l.def.name == retention && q.Dimension == contract.Seconds && bareM.MatchString(s.Text) {
+		q = quantity.Quantity{Value: new(big.Rat).Quo(q.Value, big.NewRat(60, 1)), Dimension: contract.UnitM}
+	}
 	if op == quantity.Unstated {
 		op = l.Operator
 	}
@@ -198,8 +209,11 @@ func (l Label) Range(s quantity.Statement) contract.Range {
 // applies. "99% of the time" is no freshness, nor "0.1% downtime" an availability.
 func (l Label) measures(q quantity.Quantity, after string) bool {
 	switch l.def.scale {
+	case counted:
+		// The threshold of a null_check may be the share that must pass.
+		return after == "" && (l.quantified || q.Value.Sign() == 0)
 	case duration:
-		return q.Dimension == contract.Seconds || q.Dimension == contract.Count && after == ""
+		return q.Dimension == contract.Seconds || q.Dimension == contract.UnitM || q.Dimension == contract.Count && after == ""
 	case share:
 		return q.Dimension == contract.Percent && (after == "" || q.Value.Cmp(big.NewRat(50, 1)) > 0)
 	case instant:

@@ -81,21 +81,53 @@ func unwrap(r *element.Reader, doc *document.Node) *element.Section {
 		}
 		return heading.Value != nil
 	}
-	isSchemaHeading := func(n *document.Node) bool {
-		return element.ListsFields(n) || n.Get("required_columns") != nil || n.Get("column_types") != nil ||
-			element.IsMap(n) && top.Peek(element.KeyFields, element.IsCollection) != nil
-	}
-	for lifted := true; lifted; {
-		lifted = lift(element.KeyWrapper, element.IsMap, "") ||
-			lift(element.KeyTable, element.IsMap, "table") ||
-			lift(slices.Concat(element.KeyDataset, element.KeyEntity), element.IsMap, "entity") ||
-			lift(element.KeySchema, isSchemaHeading, "entity")
-		if ref := top.Peek(element.KeySchema, element.IsMap); !lifted && ref.Get("$ref") != nil {
-			lifted = r.Follow(top, element.KeySchema)
+	// Headings nest only so far, and each round looks through the whole section.
+	const most = 16
+	for range most {
+		if !lift(element.KeyWrapper, element.IsMap, "") &&
+			!lift(element.KeyTable, element.IsMap, "table") &&
+			!lift(slices.Concat(element.KeyDataset, element.KeyEntity), element.IsMap, "entity") &&
+			!lift(element.KeySchema, func(n *document.Node) bool { return isSchemaHeading(n, top) }, "entity") &&
+			!r.Follow(top, element.KeySchema) && !liftOwnHeading(top) {
+			break
 		}
 	}
 	top.Pick(keyObjectType, func(n *document.Node) bool { return n.Text() == "object" })
 	return top
+}
+
+// isSchemaHeading tells a schema that heads a list of fields from one that is the
+// list, which may well have a field called properties.
+func isSchemaHeading(n *document.Node, top *element.Section) bool {
+	if top.Peek(element.KeyFields, element.IsCollection) != nil {
+		return element.IsMap(n)
+	}
+	return (element.ListsFields(n) || n.Get("required_columns") != nil || n.Get("column_types") != nil) &&
+		!slices.ContainsFunc(n.Entries(), element.IsField)
+}
+
+// liftOwnHeading lifts the only heading that has fields, whatever it is called:
+// payload, or the name of the table.
+func liftOwnHeading(top *element.Section) bool {
+	if hasFields(top) || top.Peek(element.KeyModels, listsModels) != nil {
+		return false
+	}
+	var headings []document.Entry
+	top.Sift(func(_ string, e document.Entry) bool {
+		// With a type, it is a definition for contracts to share.
+		if element.ListsFields(e.Value) && e.Value.Get("type") == nil {
+			headings = append(headings, e)
+		}
+		return false
+	})
+	if len(headings) != 1 {
+		return false
+	}
+	e := top.Pick(element.Key{headings[0].Folded}, element.ListsFields)
+	if top.Absorb(contract.Metadata, e.Value.Entries()...); top.Peek(keyIdentity, element.IsScalar) == nil {
+		top.Absorb(contract.Metadata, document.NewEntry("entity", e.Key, e.Pos))
+	}
+	return true
 }
 
 func read(r *element.Reader, top *element.Section) (*contract.Contract, error) {
@@ -139,25 +171,25 @@ func read(r *element.Reader, top *element.Section) (*contract.Contract, error) {
 // soleModel reads the model of a contract that describes just one, and settles
 // the contract's id if it has declared none.
 func soleModel(r *element.Reader, top *element.Section, c *contract.Contract) *contract.Model {
+	own := top.Peek(element.KeyOwnName, element.IsScalar).Text()
 	name := top.Pick(element.KeyEntity, element.IsScalar)
-	table := top.Pick(element.KeyTable, element.IsScalar)
+	if name.Value == nil && top.Peek(element.KeyTable, element.IsScalar) == nil {
+		name = top.Pick(element.KeyDataset, element.IsScalar)
+		c.ID = cmp.Or(c.ID, name.Value.Text())
+	}
+	// A name with spaces is a title for people, and names no data.
+	if name.Value == nil && !strings.Contains(own, " ") {
+		name = top.Pick(element.KeyOwnName, element.IsScalar)
+	}
+	var table document.Entry
 	if name.Value == nil {
+		table = top.Pick(element.KeyTable, element.IsScalar)
 		name = table
 	}
-	if name.Value == nil {
-		name = top.Pick(element.KeyDataset, element.IsScalar)
+	if strings.Contains(own, " ") && name.Value != nil {
+		own = ""
 	}
-	if c.ID == "" {
-		// A name is the contract's where the data has one of its own, unless
-		// that is a dataset, which usually stands for both.
-		switch own := top.Peek(element.KeyName[:1], element.IsScalar); {
-		case own != nil && name.Value == nil:
-			name = top.Pick(element.KeyName, element.IsScalar)
-		case own != nil && name.Folded != "dataset":
-			element.Identify(c, top.Pick(element.KeyName, element.IsScalar))
-		}
-	}
-	c.ID = cmp.Or(c.ID, name.Value.Text())
+	c.ID = cmp.Or(c.ID, own, name.Value.Text())
 	m := r.Model(contract.Element{
 		Name: cmp.Or(name.Value.Text(), c.ID, contract.Stem(c.Path())), Pos: name.Pos, Physical: element.TextOf(table),
 	}, top)

@@ -1,0 +1,98 @@
+package element
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/format/metric"
+	"github.com/countersign/countersign/internal/quantity"
+)
+
+var (
+	notNull   = regexp.MustCompile(`(?i)^(\w+)\s+is\s+not\s+null$`)
+	inList    = regexp.MustCompile(`(?i)^(\w+)\s+in\s*\(((?:\s*(?:'[^']*'|[-\d.]+)\s*,?)+)\)$`)
+	listValue = regexp.MustCompile(`'([^']*)'|([-\d.]+)`)
+	youngest  = regexp.MustCompile(`(?i)^max\((\w+)\)\s*>=?\s*(?:now\(\)|current_timestamp(?:\(\))?)\s*-\s*interval\s+'([^']+)'$`)
+)
+
+// state reads a promise written as an amount, a sentence or a condition.
+func state(p *contract.Promise, label metric.Label, text string) {
+	if p.Field == "" && p.Range.IsZero() && p.Values == nil && expectation(p, text) {
+		return
+	}
+	// Quoted text is left whole, as its letter case matters.
+	if s, ok := quantity.ParseStatement(text, label.Unit); ok && !label.Negated && p.Range.IsZero() && !strings.ContainsAny(text, `'"`) {
+		s.Text = withUnit(s.Text, label.Unit)
+		p.Range = label.Range(s)
+		p.Range.Pos = p.Pos
+		p.Lead, p.Trail = s.Before, s.After
+		return
+	}
+	addTerms(p, strings.TrimSpace(string(label.Operator)+" "+normalizeProse(text)+" "+label.Unit))
+}
+
+// expectation reads the SQL conditions that say what a metric would.
+func expectation(p *contract.Promise, text string) bool {
+	none := func(name, field string) {
+		zero, _ := quantity.ParseStatement("= 0", "")
+		p.Metric, p.Field, p.Range = name, field, metric.Parse(name).Range(zero)
+	}
+	if m := notNull.FindStringSubmatch(text); m != nil {
+		none(metric.Nulls, m[1])
+		return true
+	}
+	if m := inList.FindStringSubmatch(text); m != nil {
+		none(metric.Invalid, m[1])
+		p.Values = &contract.Enum{Pos: p.Pos}
+		for _, value := range listValue.FindAllStringSubmatch(m[2], -1) {
+			p.Values.Values = append(p.Values.Values, contract.Text{Value: value[1] + value[2], Pos: p.Pos})
+		}
+		return true
+	}
+	if m := youngest.FindStringSubmatch(text); m != nil {
+		if s, ok := quantity.ParseStatement("<= "+m[2], ""); ok {
+			p.Metric, p.Range = metric.Freshness, metric.Parse(metric.Freshness).Range(s)
+			addTerms(p, m[1])
+			return true
+		}
+	}
+	return false
+}
+
+func addTerms(p *contract.Promise, terms string) {
+	if p.Terms != "" && terms != "" {
+		p.Terms += "; "
+	}
+	p.Terms += terms
+}
+
+// normalizeProse evens out spacing and, where nothing is quoted, letter case.
+func normalizeProse(text string) string {
+	if !strings.ContainsAny(text, `'"`) {
+		text = strings.ToLower(text)
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+var sqlToken = regexp.MustCompile(`--[^\n]*|'[^']*'|"[^"]*"|[\pL\pN_.]+|[<>=!|:]+|\S`)
+
+// normalizeSQL drops comments, and evens out spacing and letter case outside quotes.
+func normalizeSQL(text string) string {
+	var b strings.Builder
+	last := "("
+	for _, token := range sqlToken.FindAllString(strings.TrimRight(text, "; \n"), -1) {
+		if strings.HasPrefix(token, "--") {
+			continue
+		}
+		if token[0] != '\'' && token[0] != '"' {
+			token = strings.ToLower(token)
+		}
+		if last != "(" && strings.Trim(token, "(),") != "" {
+			b.WriteByte(' ')
+		}
+		b.WriteString(token)
+		last = token
+	}
+	return b.String()
+}
