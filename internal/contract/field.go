@@ -23,8 +23,10 @@ type Model struct {
 	Element
 	// Unnamed marks a model that only borrows its contract's id as a name.
 	Unnamed bool
-	Record  *Record
-	Extra   Permit
+	// OtherNames would be its name, if no better key gave one.
+	OtherNames []string
+	Record     *Record
+	Extra      Permit
 }
 
 // A Record is a list of fields. Records may be shared and may contain

@@ -15,8 +15,10 @@ type Type struct {
 	// MeasurePos is the place of a length or precision stated by a key of its own.
 	MeasurePos Position
 
-	// Coarse marks a logical type, which names only a family.
-	Coarse bool
+	// Logical is the logical type stated for the field, and Coarse is set where
+	// that is all there is.
+	Logical string
+	Coarse  bool
 	// Bits is the width of a number, or of a string's characters.
 	Bits     int
 	Unsigned bool
@@ -98,6 +100,9 @@ const (
 	// Other types are equal only to those with the same text.
 	Other Kind = "other"
 )
+
+// IsNumber reports whether the family is one of numbers.
+func (k Kind) IsNumber() bool { return k == Integer || k == Float || k == Decimal || k == Number }
 
 // A Zone says how a time relates to time zones.
 type Zone string

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -40,14 +41,7 @@ func FieldNames(m *contract.Model) []string {
 func (d *differ) model(p match.Pair[*contract.Model]) {
 	before, after := p.Old, p.New
 	at := place{Target: Target{Subject: before.Name, Model: before}, pos: after.Pos}
-	if before.Name != after.Name && (!before.Unnamed || !after.Unnamed) {
-		// With all its fields kept, a model is the same one beyond doubt.
-		d.renamed(at, ModelRenamed, before.Name, after.Name, p.Guessed && match.Overlap(FieldNames(before), FieldNames(after)) < 1)
-	}
-	if from, to, moved := physicalNames(&before.Element, &after.Element); moved {
-		d.report(at, LocationChanged, detail{before: from, after: to, oldPos: before.Physical.Pos, newPos: after.Physical.Pos},
-			" moved from %s to %s.", quote(from), quote(to))
-	}
+	d.modelNames(at, p)
 	d.deprecation(at, before.Deprecated, after.Deprecated)
 	d.extra(at, before.Extra, after.Extra)
 	d.traits(at, before.Traits, after.Traits)
@@ -61,6 +55,25 @@ func (d *differ) model(p match.Pair[*contract.Model]) {
 	d.fields(at, before.Record, fields, oldLent, newLent)
 	d.promises(at, oldRest.promises, newRest.promises)
 	d.modelKeys(at, oldRest.keys, newRest.keys, names)
+}
+
+func (d *differ) modelNames(at place, p match.Pair[*contract.Model]) {
+	before, after := p.Old, p.New
+	// A key that outranks the one with the name has come or gone, and that one stays.
+	outranked := slices.Contains(after.OtherNames, before.Name) != slices.Contains(before.OtherNames, after.Name) &&
+		(before.Unnamed != after.Unnamed || (before.Physical.Value == "") != (after.Physical.Value == ""))
+	if before.Name != after.Name && (!before.Unnamed || !after.Unnamed) && !outranked {
+		// With all its fields kept, a model is the same one beyond doubt.
+		d.renamed(at, ModelRenamed, before.Name, after.Name, p.Guessed && match.Overlap(FieldNames(before), FieldNames(after)) < 1)
+	}
+	from, to, moved := physicalNames(&before.Element, &after.Element)
+	x := detail{before: from, after: to, oldPos: before.Physical.Pos, newPos: after.Physical.Pos}
+	switch {
+	case outranked && after.Physical.Value != "":
+		d.report(at, LocationAdded, x, " now names its table, %s.", quote(to))
+	case moved || outranked && before.Physical.Value != "":
+		d.report(at, LocationChanged, x, " moved from %s to %s.", quote(from), quote(to))
+	}
 }
 
 // physicalNames returns an element's names in the warehouse, and whether they

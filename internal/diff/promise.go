@@ -81,7 +81,7 @@ func (d *differ) promise(at place, before, after contract.Promise) {
 	}
 	ordered := wording(before) == wording(after) && before.Values == after.Values && before.Range.Comparable(after.Range)
 	switch {
-	case !ordered || isPoint(before.Range) && isPoint(after.Range) && !after.Range.Within(before.Range):
+	case !ordered || (isPoint(before.Range) || isPoint(after.Range)) && !after.Range.Within(before.Range) && !before.Range.Within(after.Range):
 		from, to = contrast(from, to)
 		d.report(at, Undecided, x, " changed the %s %s to %s, which may promise less.", rules.noun, quote(from), quote(to))
 	case after.Range.Within(before.Range) && after.Severity >= before.Severity:

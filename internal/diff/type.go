@@ -88,7 +88,9 @@ func (d *differ) typeChange(at place, key string, before, after contract.Type) *
 // refines reports whether exact only says which physical type holds a logical one,
 // with no length or precision that would bound it.
 func refines(exact, coarse contract.Type) bool {
-	return coarse.Coarse && !exact.Coarse && exact.Implies(coarse) && !strings.Contains(exact.Text, "(")
+	sameFamily := exact.Logical == coarse.Text || exact.Logical == "" && exact.Kind == coarse.Kind
+	bounded := strings.Contains(exact.Text, "(") || exact.Length != 0 || exact.Kind == contract.Integer && exact.Bits < coarse.Bits
+	return coarse.Coarse && !exact.Coarse && exact.Implies(coarse) && sameFamily && !bounded
 }
 
 // relate returns the rule for going from one type to another, or nil if they are
@@ -123,7 +125,7 @@ func fits(a, b contract.Type) bool {
 	}
 	switch b.Kind {
 	case contract.Number:
-		return slices.Contains([]contract.Kind{contract.Integer, contract.Float, contract.Decimal, contract.Number}, a.Kind)
+		return a.Kind.IsNumber()
 	case contract.Integer:
 		return (!b.Unsigned || a.Unsigned) && (a.Kind == contract.Integer && magnitude(a) <= magnitude(b) ||
 			a.Kind == contract.Decimal && a.Scale == 0 && atMost(a.Precision, digits(b)-1))

@@ -52,6 +52,13 @@ func NewEntry(key, value string, pos contract.Position) Entry {
 	return Entry{Key: key, Folded: Fold(key), Pos: pos, Value: scalar(Scalar, value, pos)}
 }
 
+// Group returns an entry whose value is a map of the given ones.
+func Group(key string, entries []Entry) Entry {
+	n := collection(Map, entries[0].Pos)
+	n.entries = entries
+	return Entry{Key: key, Folded: Fold(key), Pos: n.Pos, Value: n}
+}
+
 // Fold makes the spellings of a key equal: primaryKey, primary_key, Primary-Key.
 func Fold(key string) string {
 	return strings.Map(func(r rune) rune {

@@ -81,8 +81,9 @@ func (s Settings) Laxer(o Settings) bool {
 		return rule.Level
 	}
 	lowered := slices.ContainsFunc(diff.Rules(), func(rule *diff.Rule) bool { return level(s, rule) < level(o, rule) })
-	return !o.ReportOnly && (s.ReportOnly || lowered || s.BumpFrom > o.BumpFrom || o.Compatibility&^s.Compatibility != 0 ||
-		len(o.FallbackOwners) > 0 && !slices.Equal(s.FallbackOwners, o.FallbackOwners))
+	otherPeople := len(o.FallbackOwners) > 0 && (len(s.FallbackOwners) == 0 ||
+		slices.ContainsFunc(s.FallbackOwners, func(h Handle) bool { return !slices.Contains(o.FallbackOwners, h) }))
+	return !o.ReportOnly && (s.ReportOnly || lowered || otherPeople || s.BumpFrom > o.BumpFrom || o.Compatibility&^s.Compatibility != 0)
 }
 
 // never is a BumpFrom that no change reaches.

@@ -82,7 +82,9 @@ func Assess(in Input) (*Assessment, error) {
 	pairs := a.files(differing(old, proposed), differing(proposed, old))
 	a.judgeAll(pairs)
 	a.Findings = slices.DeleteFunc(a.Findings, (*Finding).isUneventful)
-	a.movedOnBase(in, edited, base, old)
+	if err := a.movedOnBase(in, edited, base); err != nil {
+		return nil, err
+	}
 	a.note(unreviewed(a.scope, slices.Values(changed), after, proposed)...)
 	a.policyEdit(policies)
 	a.declarations(policies, pairs, oldContracts)

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"path"
@@ -100,24 +99,34 @@ func (a *assessor) repaired(old, repaired *catalog.File) {
 
 // movedOnBase fails a change that edits a file which the base has since moved or
 // removed. Git would carry the edit over to the new path, unreviewed.
-func (a *assessor) movedOnBase(in Input, edited []string, base, old *catalog.Catalog) {
-	// arrivals holds the names and ids of the reviewed files that are new on the base.
-	arrivals := map[string]string{}
-	for _, f := range base.Sorted() {
-		for _, name := range append([]string{f.Path}, f.Inputs...) {
-			if _, existed := in.MergeBase[name]; !existed && len(f.Contracts) > 0 {
-				arrivals[path.Base(name)], arrivals[in.Base[name].ID] = f.Path, f.Path
-			}
+func (a *assessor) movedOnBase(in Input, edited []string, base *catalog.Catalog) error {
+	// These are the ids and names of the reviewed files that are new on the base.
+	contents, contracts, inputs := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	arrives := func(names map[string]bool, name string) {
+		if _, existed := in.MergeBase[name]; !existed {
+			names[path.Base(name)], contents[in.Base[name].ID] = true, true
+		}
+	}
+	for _, c := range catalog.Contracts(base.Sorted()) {
+		arrives(contracts, c.Path())
+		for _, name := range base.Files[c.Path()].Inputs {
+			arrives(inputs, name)
 		}
 	}
 	for _, name := range edited {
 		_, onBase := in.Base[name]
-		_, onHead := in.Head[name]
-		reached := cmp.Or(arrivals[in.MergeBase[name].ID], arrivals[path.Base(name)])
-		if f := old.Files[name]; reached == "" && f != nil && len(f.Contracts) > 0 {
-			reached = name
+		if _, onHead := in.Head[name]; onBase || !onHead {
+			continue
 		}
-		if onBase || !onHead || reached == "" {
+		moved := contents[in.MergeBase[name].ID] || inputs[path.Base(name)]
+		if !moved && (a.scope.Includes(name) || contracts[path.Base(name)]) {
+			f, err := catalog.Read(in.MergeBase, name)
+			if err != nil {
+				return err
+			}
+			moved = len(f.Contracts) > 0
+		}
+		if !moved {
 			continue
 		}
 		// Where the file has gone is a guess, so no single path's mode exempts it.
@@ -128,6 +137,7 @@ func (a *assessor) movedOnBase(in Input, edited []string, base, old *catalog.Cat
 			Remedy:  "Rebase, or merge the base into the branch.",
 		}})
 	}
+	return nil
 }
 
 // unreviewed warns of files that are in a place for contracts and that no format

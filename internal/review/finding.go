@@ -28,8 +28,10 @@ func (a *assessor) judge(f *Finding) {
 		changes = slices.DeleteFunc(changes, isNewGeneration)
 		from, to := f.Old.Path(), f.New.Path()
 		if !f.Beside && a.policy.For(to).Laxer(a.policy.For(from)) {
-			changes = append(changes, diff.OfContract(diff.StatusWithdrawn, f.Old, f.New.Pos, "enforced", to,
-				fmt.Sprintf("%s moved to %s, where the policy asks less of it.", contract.Quote(f.Old.Label()), contract.Quote(to))))
+			move := diff.OfContract(diff.StatusWithdrawn, f.Old, f.New.Pos, "enforced", to,
+				fmt.Sprintf("%s moved to %s, where the policy asks less of it, or asks other people.", quote(f.Old.Label()), quote(to)))
+			move.Remedy = "Leave it where it is."
+			changes = append(changes, move)
 		}
 	}
 	if f.Beside {

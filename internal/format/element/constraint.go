@@ -19,6 +19,9 @@ func (r *Reader) enum(s *Section, traits []contract.Trait) (*contract.Enum, []co
 	if IsMap(e.Value) {
 		for _, value := range e.Value.Entries() {
 			t := Note(contract.Prose, "meaning of "+value.Key, value)
+			if _, isNumber := quantity.Parse(t.Value, ""); isNumber {
+				t.Kind = contract.Meaning
+			}
 			t.About = value.Key
 			enum.Values, traits = append(enum.Values, contract.Text{Value: value.Key, Pos: value.Pos}), append(traits, t)
 		}
@@ -45,13 +48,12 @@ func (r *Reader) enum(s *Section, traits []contract.Trait) (*contract.Enum, []co
 	return enum, traits
 }
 
+var keysOfNoValue = slices.Concat(typeKeys, keyRef, keyDescription, keyToModel, Spelled("min max source"))
+
 // explainsValues reports whether a map has allowed values as its keys, each with
-// a few words on it.
+// its number or a few words on it.
 func explainsValues(n *document.Node) bool {
-	return !has(n, keyRef) && !slices.ContainsFunc(n.Entries(), func(e document.Entry) bool {
-		_, isNumber := quantity.Parse(e.Value.Text(), "")
-		return IsCollection(e.Value) || isNumber
-	}) && len(n.Entries()) > 1
+	return !has(n, keysOfNoValue) && !slices.ContainsFunc(n.Entries(), func(e document.Entry) bool { return IsCollection(e.Value) })
 }
 
 func (r *Reader) constraints(s *Section) []contract.Constraint {

@@ -108,11 +108,11 @@ var (
 	development    = Spelled("local localhost dev development test testing sandbox")
 )
 
-// isDevelopment judges a name such as "dev" or "snowflake-dev".
+// isDevelopment judges a name such as "test" or "snowflake-dev". Elsewhere in a
+// name, as in "ab_test_events", such a word says nothing.
 func isDevelopment(name string) bool {
 	words := metric.Words(name)
-	return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(development, w) }) &&
-		!slices.ContainsFunc(words, func(w string) bool { return slices.Contains(stages[contract.Active], w) })
+	return slices.Contains(development, document.Fold(name)) || len(words) > 1 && words[len(words)-1] == "dev"
 }
 
 func (r *Reader) servers(n *document.Node) []contract.Server {

@@ -61,7 +61,7 @@ func readMode(c *contract.Contract, e document.Entry) {
 		return
 	}
 	words := slices.DeleteFunc(metric.Words(e.Value.Text()), func(w string) bool {
-		return strings.HasPrefix(w, "compatib") || w == "only"
+		return w == "compatible" || w == "compatibility" || w == "only"
 	})
 	transitive := slices.Contains(words, "transitive")
 	if transitive {

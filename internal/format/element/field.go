@@ -1,6 +1,7 @@
 package element
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -103,10 +104,7 @@ func (r *Reader) field(f *contract.Field, s *Section, jsonSchema bool) {
 	requiredChildren := s.Pick(keyRequired, isNameList).Value
 	inType := r.fieldType(f, s, requiredChildren)
 	r.presence(f, s, inType, jsonSchema)
-	f.HasDefault = s.Peek(keyDefault, Anything) != nil
-	if e := s.Pick(keyDefault, (*document.Node).IsEmpty); e.Value != nil {
-		f.Traits = append(f.Traits, contract.Trait{Kind: contract.Meaning, Name: "default", Value: e.Value.Canonical(document.Ordered), Pos: e.Pos})
-	}
+	defaultValue(f, s)
 	f.Enum, f.Traits = r.enum(s, f.Traits)
 	f.Constraints = r.constraints(s)
 	r.fieldKeys(s, f)
@@ -118,6 +116,24 @@ func (r *Reader) field(f *contract.Field, s *Section, jsonSchema bool) {
 	}
 	f.Traits = append(f.Traits, s.traits(fieldTerms, contract.Metadata)...)
 }
+
+// defaultValue reads a default, which may be empty and still mean something.
+func defaultValue(f *contract.Field, s *Section) {
+	e := s.Pick(keyDefault, Anything)
+	if f.HasDefault = e.Value != nil; !f.HasDefault {
+		return
+	}
+	t := Note(contract.Meaning, "default", e)
+	if IsList(e.Value) {
+		t.Value = e.Value.Canonical(document.Ordered)
+	}
+	if f.Type.Kind.IsNumber() && trailingZeros.MatchString(t.Value) {
+		t.Value = strings.TrimSuffix(strings.TrimRight(t.Value, "0"), ".")
+	}
+	f.Traits = append(f.Traits, t)
+}
+
+var trailingZeros = regexp.MustCompile(`^-?\d+\.\d*0$`)
 
 // presence reads whether a field must be there and whether it may be null.
 func (r *Reader) presence(f *contract.Field, s *Section, inType contract.Permit, jsonSchema bool) {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
@@ -143,7 +144,14 @@ func members(n *document.Node, nameKey Key) []member {
 	return all
 }
 
-var isSentence = regexp.MustCompile(`^\p{Lu}\p{Ll}*( [^(<]+)$`)
+var sentence = regexp.MustCompile(`^\p{Lu}\p{Ll}* [^(<\d]+$`)
+
+// isProse reports whether a text is a few words of which none is a type.
+func isProse(text string) bool {
+	return sentence.MatchString(text) && !slices.ContainsFunc(strings.Fields(strings.ToLower(text)), func(word string) bool {
+		return sqltype.IsKnown(word) || sqltype.IsKnown(strings.TrimSuffix(word, "s"))
+	})
+}
 
 // open returns a member's section and name. A bare value stands for the key
 // shorthand, as the type does in "id: int".
@@ -152,7 +160,7 @@ func (r *Reader) open(m member, nameKey Key, shorthand string) (*Section, string
 	if IsMap(m.node) {
 		s = r.Section(m.node)
 	} else if !m.node.IsEmpty() {
-		if text := m.node.Text(); shorthand == "type" && isSentence.MatchString(text) && !sqltype.IsKnown(text) {
+		if text := m.node.Text(); shorthand == "type" && isProse(text) {
 			shorthand = "description"
 		}
 		s.Absorb(contract.Opaque, document.Entry{Key: shorthand, Folded: shorthand, Pos: m.pos, Value: m.node})

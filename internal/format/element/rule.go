@@ -121,7 +121,10 @@ func (d *draft) readStatements() {
 		d.addStatement(d.Pick(keySchedule, IsScalar))
 	}
 	d.statements = append(d.statements, d.TakeAll(keyStatement, IsScalar)...)
-	for _, query := range d.TakeAll(keyQuery, IsScalar) {
+	if d.Peek(keyAction, Anything) == nil {
+		d.addStatement(d.Pick(keyCondition, func(n *document.Node) bool { return expectation(new(contract.Promise), n.Text()) }))
+	}
+	for _, query := range d.TakeAll(slices.Concat(keyQuery, keyCondition), IsScalar) {
 		addTerms(&d.Promise, normalizeSQL(query.Value.Text()))
 		d.hasQuery = true
 	}

@@ -29,7 +29,7 @@ func state(p *contract.Promise, label metric.Label, text string) {
 		p.Lead, p.Trail = s.Before, s.After
 		return
 	}
-	addTerms(p, strings.TrimSpace(string(label.Operator)+" "+normalizeProse(text)+" "+label.Unit))
+	addTerms(p, strings.TrimSpace(string(label.Operator)+" "+normalize(text)+" "+label.Unit))
 }
 
 // expectation reads the SQL conditions that say what a metric would.
@@ -67,22 +67,28 @@ func addTerms(p *contract.Promise, terms string) {
 	p.Terms += terms
 }
 
-// normalizeProse evens out spacing and, where nothing is quoted, letter case.
-func normalizeProse(text string) string {
+var looksLikeSQL = regexp.MustCompile(`[<>=]|'[^']*'|(?i)^select\s`)
+
+// normalize evens out spacing and, outside quotes, letter case.
+func normalize(text string) string {
+	// In a text that is only likely to be SQL, what looks like a comment may be none.
+	if looksLikeSQL.MatchString(text) && !strings.Contains(text, "--") && !strings.Contains(text, "/*") {
+		return normalizeSQL(text)
+	}
 	if !strings.ContainsAny(text, `'"`) {
 		text = strings.ToLower(text)
 	}
 	return strings.Join(strings.Fields(text), " ")
 }
 
-var sqlToken = regexp.MustCompile(`--[^\n]*|'[^']*'|"[^"]*"|[\pL\pN_.]+|[<>=!|:]+|\S`)
+var sqlToken = regexp.MustCompile(`--[^\n]*|/\*(?s:.*?)\*/|'[^']*'|"[^"]*"|[\pL\pN_.]+|[<>=!|:]+|\S`)
 
 // normalizeSQL drops comments, and evens out spacing and letter case outside quotes.
 func normalizeSQL(text string) string {
 	var b strings.Builder
 	last := "("
-	for _, token := range sqlToken.FindAllString(strings.TrimRight(text, "; \n"), -1) {
-		if strings.HasPrefix(token, "--") {
+	for _, token := range sqlToken.FindAllString(text, -1) {
+		if strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*") || token == ";" {
 			continue
 		}
 		if token[0] != '\'' && token[0] != '"' {

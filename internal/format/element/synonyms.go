@@ -129,6 +129,9 @@ var (
 	keyUnit        = Spelled("unit")
 	keySeverity    = Spelled("severity level")
 	keyStatement   = Spelled("expectation expression assertion assert")
+	// keyCondition may describe good data or bad.
+	keyCondition   = Spelled("condition")
+	keyAction      = Spelled("action")
 	keyQuery       = Spelled("query sql")
 	keyTargets     = Spelled("columns fields")
 	keySchedule    = Spelled("schedule")
@@ -191,7 +194,7 @@ func everywhere() terms {
 		with(contract.Metadata, "tags", "examples example sampleValues", "links", "authoritativeDefinitions",
 			"lineage", "roles", "support", "price", "changelog history", "context", "synonyms", "policies",
 			"billing", "domain datasetDomain", "dataProduct quantumName", "tenant", "contractCreatedTs",
-			"documentation", "monitoring", "alerts alerting", "notifications", "dashboard", "runbook", "slack slack_channel",
+			"documentation", "alerts alerting", "notifications", "dashboard", "runbook", "slack slack_channel",
 			"on_call", "escalation", "stakeholders", "indexes", "upstream", "message", "partition_key partition_keys")
 }
 
@@ -222,10 +225,13 @@ var (
 		"method", "schedule scheduleCronExpression", "scheduler", "meta", "toolRuleName", "dialect")
 )
 
-// suspectWords make an unknown key of a home-grown contract more than metadata.
-var suspectWords = strings.Fields(`type null nulls nullable optional required key keys unique rule rules check checks
-	constraint constraints values options categories range valid unit size length format pattern
-	schedule enforcement access status`)
+// An unknown key of a home-grown contract is more than metadata if it is one of
+// suspectKeys, or has one of suspectWords in it.
+var (
+	suspectKeys = Spelled(`type size options range values status access enforcement schedule key keys is_key natural_key
+		business_key surrogate_key hive_type parquet_type avro_type native_type storage_type`)
+	suspectWords = strings.Fields("null nulls nullable optional required unique constraint constraints rules checks enum length pattern")
+)
 
 // caseless are the traits whose values are names in any letter case.
 var caseless = strings.Fields("type format protocol serialization currency timezone defaultTimezone warehouse platform")

@@ -2,7 +2,6 @@ package element
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,12 +24,7 @@ func (s *Section) traits(table terms, unknown contract.TraitKind) []contract.Tra
 		sl.taken = true
 		t, known := table[sl.Folded]
 		if !known {
-			t = term{name: sl.Key, kind: max(unknown, sl.floor)}
-			if !sl.custom && holdsFields(sl.Value) {
-				t.kind = contract.Opaque
-			} else if s.homeGrown {
-				t.kind = max(t.kind, suspicion(sl.Key))
-			}
+			t = term{name: sl.Key, kind: max(unknown, sl.floor, s.guessKind(sl))}
 		}
 		if sl.within != "" {
 			t.name = sl.within + "." + t.name
@@ -40,9 +34,24 @@ func (s *Section) traits(table terms, unknown contract.TraitKind) []contract.Tra
 	return traits
 }
 
+// guessKind judges an unknown key by its value and its words.
+func (s *Section) guessKind(sl *slot) contract.TraitKind {
+	switch {
+	case sl.custom:
+	case holdsFields(sl.Value):
+		return contract.Opaque
+	case hasKnownType(sl.Value):
+		return contract.Suspect
+	case s.homeGrown:
+		return suspicion(sl.Key)
+	}
+	return contract.Metadata
+}
+
 // suspicion returns what the words of an unknown key suggest.
 func suspicion(key string) contract.TraitKind {
-	if slices.ContainsFunc(metric.Words(key), func(w string) bool { return slices.Contains(suspectWords, w) }) {
+	if slices.Contains(suspectKeys, document.Fold(key)) ||
+		slices.ContainsFunc(metric.Words(key), func(w string) bool { return slices.Contains(suspectWords, w) }) {
 		return contract.Suspect
 	}
 	return contract.Metadata
@@ -66,14 +75,10 @@ func (t term) trait(e document.Entry) contract.Trait {
 		trait.Value = strconv.FormatBool(value)
 	case lower == "true" || lower == "false" || slices.Contains(caseless, t.name[strings.LastIndex(t.name, ".")+1:]) && !IsCollection(e.Value):
 		trait.Value = cmp.Or(sameValues[lower], lower)
-	case t.name == "default" && decimalZeros.MatchString(trait.Value):
-		trait.Value = strings.TrimSuffix(strings.TrimRight(trait.Value, "0"), ".")
 	}
 	trait.Default = t.silence != "" && trait.Value == t.silence
 	return trait
 }
-
-var decimalZeros = regexp.MustCompile(`^-?\d+\.\d*0$`)
 
 // Note returns an entry as a trait of the given kind and name.
 func Note(kind contract.TraitKind, name string, e document.Entry) contract.Trait {

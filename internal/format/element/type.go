@@ -41,6 +41,7 @@ func (r *Reader) fieldType(f *contract.Field, s *Section, requiredChildren *docu
 		logical := sqltype.Parse(e.Value.Text(), sqltype.Generic, e.Pos)
 		logical.Coarse = true
 		state("logicalType", logical)
+		f.Type.Logical = logical.Text
 	}
 	s.Absorb(contract.Metadata, s.Pick(keyMeta, IsMap).Value.Entries()...)
 	for _, e := range s.Pick(keyConfig, IsMap).Value.Entries() {
@@ -116,10 +117,7 @@ func (r *Reader) nested(f *contract.Field, s *Section, requiredChildren *documen
 		t.Elem = item
 		settle(contract.Array)
 	}
-	shape := Shape(IsMap)
-	if t.Kind == contract.Map {
-		shape = Anything
-	}
+	shape := func(n *document.Node) bool { return t.Kind == contract.Map || IsMap(n) && !explainsValues(n) }
 	if key := r.unnamedField(s.Pick(keyMapKey, shape)); key != nil {
 		t.Key = key
 	}

@@ -210,8 +210,12 @@ func (l Label) Range(s quantity.Statement) contract.Range {
 func (l Label) measures(q quantity.Quantity, after string) bool {
 	switch l.def.scale {
 	case counted:
-		// The threshold of a null_check may be the share that must pass.
-		return after == "" && (l.quantified || q.Value.Sign() == 0)
+		// A high threshold of a null_check may be the share that must pass.
+		half := big.NewRat(1, 2)
+		if q.Dimension == contract.Percent {
+			half.SetInt64(50)
+		}
+		return after == "" && (l.quantified || q.Value.Cmp(half) < 0)
 	case duration:
 		return q.Dimension == contract.Seconds || q.Dimension == contract.UnitM || q.Dimension == contract.Count && after == ""
 	case share:

@@ -88,7 +88,7 @@ func unwrap(r *element.Reader, doc *document.Node) *element.Section {
 			!lift(element.KeyTable, element.IsMap, "table") &&
 			!lift(slices.Concat(element.KeyDataset, element.KeyEntity), element.IsMap, "entity") &&
 			!lift(element.KeySchema, func(n *document.Node) bool { return isSchemaHeading(n, top) }, "entity") &&
-			!r.Follow(top, element.KeySchema) && !liftOwnHeading(top) {
+			!r.Follow(top, element.KeySchema) && !liftOwnHeadings(top) {
 			break
 		}
 	}
@@ -102,30 +102,39 @@ func isSchemaHeading(n *document.Node, top *element.Section) bool {
 	if top.Peek(element.KeyFields, element.IsCollection) != nil {
 		return element.IsMap(n)
 	}
-	return (element.ListsFields(n) || n.Get("required_columns") != nil || n.Get("column_types") != nil) &&
-		!slices.ContainsFunc(n.Entries(), element.IsField)
+	isColumn := func(e document.Entry) bool {
+		return slices.Contains(element.KeyFields, e.Folded) && element.IsScalar(e.Value.Get("type")) &&
+			!slices.ContainsFunc(e.Value.Entries(), element.IsField)
+	}
+	return element.ListsFields(n) && !slices.ContainsFunc(n.Entries(), isColumn) ||
+		n.Get("required_columns") != nil || n.Get("column_types") != nil
 }
 
-// liftOwnHeading lifts the only heading that has fields, whatever it is called:
-// payload, or the name of the table.
-func liftOwnHeading(top *element.Section) bool {
+// liftOwnHeadings makes models of the headings that have fields, whatever they are
+// called. A file that is all one such heading is that model's contract.
+func liftOwnHeadings(top *element.Section) bool {
 	if hasFields(top) || top.Peek(element.KeyModels, listsModels) != nil {
 		return false
 	}
 	var headings []document.Entry
 	top.Sift(func(_ string, e document.Entry) bool {
 		// With a type, it is a definition for contracts to share.
-		if element.ListsFields(e.Value) && e.Value.Get("type") == nil {
+		isModel := element.ListsFields(e.Value) && e.Value.Get("type") == nil
+		if isModel {
 			headings = append(headings, e)
 		}
-		return false
+		return isModel
 	})
-	if len(headings) != 1 {
+	switch {
+	case len(headings) == 0:
 		return false
-	}
-	e := top.Pick(element.Key{headings[0].Folded}, element.ListsFields)
-	if top.Absorb(contract.Metadata, e.Value.Entries()...); top.Peek(keyIdentity, element.IsScalar) == nil {
-		top.Absorb(contract.Metadata, document.NewEntry("entity", e.Key, e.Pos))
+	case len(headings) == 1 && top.Peek(keyIdentity, element.IsScalar) == nil:
+		e := headings[0]
+		if top.Absorb(contract.Metadata, e.Value.Entries()...); top.Peek(keyIdentity, element.IsScalar) == nil {
+			top.Absorb(contract.Metadata, document.NewEntry("entity", e.Key, e.Pos))
+		}
+	default:
+		top.Absorb(contract.Opaque, document.Group("models", headings))
 	}
 	return true
 }
@@ -171,28 +180,29 @@ func read(r *element.Reader, top *element.Section) (*contract.Contract, error) {
 // soleModel reads the model of a contract that describes just one, and settles
 // the contract's id if it has declared none.
 func soleModel(r *element.Reader, top *element.Section, c *contract.Contract) *contract.Model {
-	own := top.Peek(element.KeyOwnName, element.IsScalar).Text()
+	own, dataset := top.Peek(element.KeyOwnName, element.IsScalar).Text(), top.Peek(element.KeyDataset, element.IsScalar).Text()
 	name := top.Pick(element.KeyEntity, element.IsScalar)
-	if name.Value == nil && top.Peek(element.KeyTable, element.IsScalar) == nil {
-		name = top.Pick(element.KeyDataset, element.IsScalar)
-		c.ID = cmp.Or(c.ID, name.Value.Text())
-	}
-	// A name with spaces is a title for people, and names no data.
-	if name.Value == nil && !strings.Contains(own, " ") {
-		name = top.Pick(element.KeyOwnName, element.IsScalar)
-	}
 	var table document.Entry
 	if name.Value == nil {
 		table = top.Pick(element.KeyTable, element.IsScalar)
 		name = table
 	}
-	if strings.Contains(own, " ") && name.Value != nil {
-		own = ""
+	if name.Value == nil {
+		name = top.Pick(element.KeyDataset, element.IsScalar)
+		c.ID = cmp.Or(c.ID, dataset)
+	}
+	// A name with spaces is a title for people, and names no data.
+	isTitle := strings.Contains(own, " ")
+	if name.Value == nil && c.ID == "" && !isTitle {
+		name = top.Pick(element.KeyOwnName, element.IsScalar)
+	}
+	if isTitle {
+		c.ID = cmp.Or(c.ID, name.Value.Text())
 	}
 	c.ID = cmp.Or(c.ID, own, name.Value.Text())
 	m := r.Model(contract.Element{
 		Name: cmp.Or(name.Value.Text(), c.ID, contract.Stem(c.Path())), Pos: name.Pos, Physical: element.TextOf(table),
 	}, top)
-	m.Unnamed = name.Value == nil
+	m.Unnamed, m.OtherNames = name.Value == nil, []string{own, dataset, c.ID}
 	return m
 }
