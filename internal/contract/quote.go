@@ -53,6 +53,7 @@ func Mention(name string) string {
 // Printable spells out control and invisible characters.
 func Printable(s string) string {
 	var b strings.Builder
+	b.Grow(len(s))
 	for _, r := range s {
 		if unicode.IsGraphic(r) {
 			b.WriteRune(r)

@@ -36,7 +36,9 @@ func (d *differ) fields(at place, record *contract.Record, set *match.Set[*contr
 		}
 	}
 	// Going by name makes the first subject of a shared change independent of the file's order.
-	slices.SortStableFunc(set.Pairs, func(a, b match.Pair[*contract.Field]) int { return strings.Compare(a.Old.Name, b.Old.Name) })
+	slices.SortFunc(set.Pairs, func(a, b match.Pair[*contract.Field]) int {
+		return cmp.Or(strings.Compare(a.Old.Name, b.Old.Name), cmp.Compare(a.Old.Pos.Line, b.Old.Pos.Line))
+	})
 	for _, p := range set.Pairs {
 		here := at.child("."+p.Old.Name, record, p.Old, p.New.Pos)
 		if p.Old.Name != p.New.Name {

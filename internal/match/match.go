@@ -95,7 +95,7 @@ func (b *best) offer(index int, score float64) {
 func (s *Set[T]) done() bool { return len(s.Removed) == 0 || len(s.Added) == 0 }
 
 func index[T any](things []T, key func(T) string) map[string][]int {
-	positions := map[string][]int{}
+	positions := make(map[string][]int, len(things))
 	for i, thing := range things {
 		if k := key(thing); k != "" {
 			positions[k] = append(positions[k], i)

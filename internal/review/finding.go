@@ -96,7 +96,7 @@ func (g grader) mode() contract.Direction { return g.Compatibility | g.evolution
 
 // apply returns the changes with their final levels, less those ignored.
 func (g grader) apply(changes []diff.Change) []diff.Change {
-	var graded []diff.Change
+	graded := make([]diff.Change, 0, len(changes))
 	for _, c := range changes {
 		if c.Level = g.level(c); c.Level != contract.None {
 			graded = append(graded, c)

@@ -171,7 +171,7 @@ type Break struct {
 type Fingerprint string
 
 func fingerprint(contractKey, rule, subject, before, after string) Fingerprint {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{contractKey, rule, subject, before, after}))
+	sum := sha256.Sum256(fmt.Appendf(nil, "[%q %q %q %q %q]", contractKey, rule, subject, before, after))
 	return Fingerprint(hex.EncodeToString(sum[:16]))
 }
 

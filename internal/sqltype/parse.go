@@ -111,6 +111,10 @@ var (
 // "int not null", "Nullable(Int32)" and "string?".
 func CutNulls(text string) (string, contract.Permission) {
 	text = strings.TrimSpace(text)
+	// Nearly every type is spared the patterns.
+	if lower := strings.ToLower(text); !strings.Contains(lower, "null") && !strings.ContainsAny(lower, "?[") {
+		return text, contract.Unsaid
+	}
 	if m := notNull.FindStringSubmatch(text); m != nil {
 		return m[1], contract.Forbidden
 	}

@@ -74,11 +74,15 @@ func isUnion(n *document.Node) bool {
 
 // union reads a type, or a list of types of which one may be null.
 func union(e document.Entry, dialect sqltype.Dialect) (t contract.Type, nulls contract.Permission) {
+	if !IsList(e.Value) {
+		text, nulls := sqltype.CutNulls(e.Value.Text())
+		return sqltype.Parse(text, dialect, e.Pos), nulls
+	}
 	t = contract.Type{Kind: contract.Union, Pos: e.Pos}
 	var names []string
 	for _, item := range e.Value.Items() {
 		text, permission := sqltype.CutNulls(item.Text())
-		if IsList(e.Value) && (text == "" || strings.EqualFold(text, "null")) {
+		if text == "" || strings.EqualFold(text, "null") {
 			nulls = contract.Allowed
 			continue
 		}
