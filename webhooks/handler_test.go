@@ -97,3 +97,13 @@ func TestWhatIsNotStoredIsNotAcknowledged(t *testing.T) {
 		t.Errorf("got %d", status)
 	}
 }
+
+func TestEveryChangeOfPeopleIsRecorded(t *testing.T) {
+	for _, event := range []string{"member", "membership", "organization", "team"} {
+		rec := &recorder{}
+		post(secret, rec, event, `{"action": "removed", "installation": {"id": 7}, "changes": {"permission": {}}}`)
+		if len(rec.events) != 1 || !rec.events[0].PeopleChanged || rec.events[0].Installation != 7 {
+			t.Errorf("%s: recorded %+v", event, rec.events)
+		}
+	}
+}
