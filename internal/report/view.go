@@ -19,8 +19,8 @@ type view struct {
 	PolicyChanged         bool
 	PolicyEdits           []string
 
-	Contracts, Breaking, WithHarmless      []contractView
-	ContractCount, Added, Breaks, Harmless int
+	Contracts, Breaking, WithHarmless []contractView
+	Added, Breaks, Harmless           int
 	// Blockers are the errors that are enforced.
 	Errors, Blockers, Warnings []problemView
 
@@ -70,7 +70,7 @@ type approvalView struct {
 }
 
 func newView(a *review.Assessment, pull *Pull) *view {
-	v := &view{Verdict: a.Verdict(), Listing: a.Listing, PolicyChanged: a.PolicyChanged, PolicyEdits: a.PolicyEdits, ContractCount: len(a.Findings)}
+	v := &view{Verdict: a.Verdict(), Listing: a.Listing, PolicyChanged: a.PolicyChanged, PolicyEdits: a.PolicyEdits}
 	v.OnlyReported = v.Verdict == review.Reported
 	for _, f := range a.Findings {
 		v.addContract(f)

@@ -110,7 +110,6 @@ func AssessFiles(before, after *catalog.File, file *PolicyFile) (*Assessment, er
 		}
 	}
 	a.setBase(before.Contracts, before.Contracts)
-	a.contracts = after.Contracts
 	pairs := a.pairFiles([]*catalog.File{before}, []*catalog.File{after}, func(string) *catalog.File { return before })
 	if after.Fault == nil {
 		if len(pairs.Removed) == 1 && len(pairs.Added) == 1 {
@@ -138,8 +137,6 @@ type assessor struct {
 	// ids counts the contracts on the base by id.
 	ids      map[string]int
 	reported map[contract.Problem]bool
-	// paths maps a requirement to the file whose fallbacks apply to it.
-	paths map[*Requirement]string
 }
 
 func newAssessor(p *policy.Policy, repository, branch string) *assessor {
@@ -148,7 +145,6 @@ func newAssessor(p *policy.Policy, repository, branch string) *assessor {
 		onBase:   map[*contract.Contract]*contract.Contract{},
 		ids:      map[string]int{},
 		reported: map[contract.Problem]bool{},
-		paths:    map[*Requirement]string{},
 	}
 }
 

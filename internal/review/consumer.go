@@ -142,7 +142,7 @@ func (a *assessor) usages(c consumer, f *Finding, base *contract.Contract) []usa
 
 func (a *assessor) require(r *Requirement, path string) {
 	a.Requirements = append(a.Requirements, r)
-	a.paths[r] = path
+	r.path = path
 }
 
 // fingerprints names a break of a contract by id and path and, unless several

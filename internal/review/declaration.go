@@ -18,7 +18,7 @@ func (a *assessor) declarations(p policies, pairs *match.Set[*contract.Contract]
 	if p.base.broken() || p.after.broken() {
 		return
 	}
-	kept := pairs.Pairs
+	kept := slices.Clone(pairs.Pairs)
 	if p.edited {
 		// An edit of the policy also reaches the contracts that are untouched.
 		untouched := map[*contract.Contract]bool{}
@@ -27,7 +27,7 @@ func (a *assessor) declarations(p policies, pairs *match.Set[*contract.Contract]
 		}
 		for _, c := range old {
 			if untouched[c] {
-				kept = append(slices.Clip(kept), match.Pair[*contract.Contract]{Old: c, New: c})
+				kept = append(kept, match.Pair[*contract.Contract]{Old: c, New: c})
 			}
 		}
 	}

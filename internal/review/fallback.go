@@ -24,10 +24,9 @@ func (a *assessor) appointPanels() error {
 		return err
 	}
 	for _, r := range a.Requirements {
-		path := a.paths[r]
-		codeOwners, _ := a.policy.Handles(ownersOf(rules, path)...)
+		codeOwners, _ := a.policy.Handles(ownersOf(rules, r.path)...)
 		r.panels = append(r.panels,
-			Panel{Role: FallbackOwners, Handles: a.policy.For(path).FallbackOwners},
+			Panel{Role: FallbackOwners, Handles: a.policy.For(r.path).FallbackOwners},
 			Panel{Role: CodeOwners, Handles: codeOwners},
 			Panel{Role: Writers})
 		r.panels = slices.DeleteFunc(r.panels, func(p Panel) bool { return len(p.Handles) == 0 && !p.Role.byAccess() })

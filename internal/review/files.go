@@ -107,7 +107,7 @@ func (a *assessor) movedOnBase(in Input, edited []string, base *catalog.Catalog)
 			names[path.Base(name)], contents[in.Base[name].ID] = true, true
 		}
 	}
-	for _, c := range catalog.Contracts(base.Sorted()) {
+	for _, c := range a.base {
 		arrives(contracts, c.Path())
 		for _, name := range base.Files[c.Path()].Inputs {
 			arrives(inputs, name)

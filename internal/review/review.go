@@ -107,6 +107,8 @@ type Requirement struct {
 	// last review that no longer counts.
 	Round int64
 
+	// path is the file whose fallbacks apply.
+	path string
 	// panels are tried in order, and the last can always answer.
 	panels []Panel
 }

@@ -28,7 +28,7 @@ type pushJob struct {
 func (pushJob) Kind() string { return "push" }
 
 func (q *Queue) workOnPush(ctx context.Context, job *river.Job[pushJob]) error {
-	push, repo := job.Args, q.repo(job.Args.Repo)
+	push, repo := job.Args, q.open(job.Args.Repo)
 	isPolicy := func(path string) bool { return path == policy.Path }
 	newDefaults := push.Repo.Name == policy.DefaultsRepository && push.ToDefault && touches(ctx, repo, push, isPolicy)
 	pulls, listErr := repo.OpenPulls(ctx, push.Branch)
@@ -89,7 +89,7 @@ type rerunJob struct {
 func (rerunJob) Kind() string { return "rerun" }
 
 func (q *Queue) workOnRerun(ctx context.Context, job *river.Job[rerunJob]) error {
-	rerun, repo := job.Args, q.repo(job.Args.Repo)
+	rerun, repo := job.Args, q.open(job.Args.Repo)
 	// The named pull request is enough, as its review takes in any that share its head.
 	var pulls []github.Pull
 	if rerun.Number > 0 {
@@ -98,11 +98,11 @@ func (q *Queue) workOnRerun(ctx context.Context, job *river.Job[rerunJob]) error
 		}
 	}
 	if pulls == nil {
-		open, err := repo.OpenPulls(ctx, "")
+		listed, err := repo.OpenPulls(ctx, "")
 		if err != nil {
 			return q.failedFanOut(rerun.Repo, err)
 		}
-		pulls = slices.DeleteFunc(open, func(p github.Pull) bool { return p.Head != rerun.Head })
+		pulls = slices.DeleteFunc(listed, func(p github.Pull) bool { return p.Head != rerun.Head })
 	}
 	return q.Store.Update(ctx, func(tx store.Tx) error { return q.wakeListed(ctx, tx, rerun.Repo, pulls, true) })
 }
@@ -125,6 +125,6 @@ func (q *Queue) failedFanOut(repo store.Repository, err error) error {
 	return retry(err)
 }
 
-func (q *Queue) repo(r store.Repository) *github.Repo {
+func (q *Queue) open(r store.Repository) *github.Repo {
 	return q.App.Repo(r.Installation, r.Owner, r.Name)
 }

@@ -51,7 +51,7 @@ func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
 	if err != nil {
 		return err
 	}
-	r := &run{Queue: q, known: known, repo: q.repo(known.Repo)}
+	r := &run{Queue: q, known: known, repo: q.open(known.Repo)}
 	r.log = q.Log.With("repository", r.repo.FullName(), "pull", known.Key.Number)
 	switch err := r.review(ctx); {
 	case errors.Is(err, errOvertaken):
@@ -157,7 +157,7 @@ func (r *run) explain(ctx context.Context, failure error, attempt int, retrying 
 	c := github.Check{Head: head, Number: r.known.Key.Number, Conclusion: github.Failure}
 	c.Title, c.Summary = report.Incomplete(cause, retrying)
 	// A new client, in case the failure was the old one's token.
-	r.repo = r.Queue.repo(r.known.Repo)
+	r.repo = r.open(r.known.Repo)
 	if err := r.publish(ctx, c, false); err != nil {
 		r.log.Warn("failure not published", "error", err)
 	}

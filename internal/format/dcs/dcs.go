@@ -49,12 +49,8 @@ func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
 	}
 
 	var whole contract.Element
-	for _, e := range top.TakeAll(element.KeySLA, element.Anything) {
-		r.Promises(&whole, contract.SLA, e.Value)
-	}
-	for _, e := range top.TakeAll(element.KeyQuality, element.Anything) {
-		r.ContractQuality(&whole, c.Models, e.Value)
-	}
+	r.Promises(&whole, contract.SLA, top)
+	r.ContractQuality(&whole, c.Models, top)
 	c.Promises, c.Traits = whole.Promises, append(c.Traits, whole.Traits...)
 	c.Traits = append(c.Traits, r.Definitions(top.Pick(keyDefinitions, element.IsMap).Value)...)
 	return r.Finish(c, top)

@@ -14,7 +14,7 @@ import (
 // status, servers, consumers and change policy. The servers settle the
 // warehouse's dialect, so it comes before any model.
 func (r *Reader) Begin(format string, s *Section) *contract.Contract {
-	s.Promote(KeyConsumers, keyChangePolicy, keyBreaking, keyHarmless, keyNotice)
+	s.Promote(keyConsumers, keyChangePolicy, keyBreaking, keyHarmless, keyNotice)
 	c := &contract.Contract{Format: format, Pos: s.Pos}
 	c.Version = TextOf(r.version(s))
 	c.Status.Text = TextOf(s.Take(keyStatus, IsScalar))
@@ -22,9 +22,9 @@ func (r *Reader) Begin(format string, s *Section) *contract.Contract {
 		c.Status.Text = contract.Text{Value: "deprecated", Pos: flag.Pos}
 	}
 	c.Status.Stage = stageOf(c.Status.Value)
-	r.Warehouse = sqltype.Warehouse(s.Peek(KeyWarehouse, IsScalar).Text())
+	r.Warehouse = sqltype.Warehouse(s.Peek(keyWarehouse, IsScalar).Text())
 	c.Servers = r.servers(r.Expect(s, keyServers, IsCollection, "a list or a map of servers").Value)
-	for _, e := range s.TakeAll(KeyConsumers, Anything) {
+	for _, e := range s.TakeAll(keyConsumers, Anything) {
 		c.Consumers = append(c.Consumers, r.consumers(e.Value)...)
 		if !e.Value.IsEmpty() {
 			c.Traits = append(c.Traits, Note(contract.Metadata, "consumers", e))
@@ -41,10 +41,10 @@ func (r *Reader) Begin(format string, s *Section) *contract.Contract {
 }
 
 func (r *Reader) version(s *Section) document.Entry {
-	if s.Peek(KeyVersion, IsScalar) != nil {
-		return s.Pick(KeyVersion, IsScalar)
+	if s.Peek(keyVersion, IsScalar) != nil {
+		return s.Pick(keyVersion, IsScalar)
 	}
-	return r.Expect(s, KeyVersion, IsScalar, "a version such as `1.0.0`")
+	return r.Expect(s, keyVersion, IsScalar, "a version such as `1.0.0`")
 }
 
 // Identify sets the contract's id from an entry, if that holds one.
@@ -155,7 +155,7 @@ func (r *Reader) consumers(n *document.Node) []contract.Consumer {
 			c.Name = strings.Join(c.Owners, ", ")
 		}
 		if c.Name == "" {
-			r.Invalid(m.pos, "A consumer without a name", "a map with a `name` and `owners`")
+			r.invalid(m.pos, "A consumer without a name", "a map with a `name` and `owners`")
 			continue
 		}
 		consumers = append(consumers, c)

@@ -108,9 +108,7 @@ func (r *Reader) field(f *contract.Field, s *Section, jsonSchema bool) {
 	f.Enum, f.Traits = r.enum(s, f.Traits)
 	f.Constraints = r.constraints(s)
 	r.fieldKeys(s, f)
-	for _, e := range s.TakeAll(KeyQuality, Anything) {
-		r.Promises(&f.Element, contract.Quality, e.Value)
-	}
+	r.Promises(&f.Element, contract.Quality, s)
 	if !r.Standard {
 		r.LoosePromises(&f.Element, s)
 	}

@@ -19,9 +19,7 @@ func (r *Reader) Models(n *document.Node) []*contract.Model {
 		r.identity(s, &e)
 		m := r.Model(e, s)
 		m.Traits = append(m.Traits, modelKind(s)...)
-		for _, e := range s.TakeAll(KeySLA, Anything) {
-			r.Promises(&m.Element, contract.SLA, e.Value)
-		}
+		r.Promises(&m.Element, contract.SLA, s)
 		if !r.Standard {
 			r.LoosePromises(&m.Element, s)
 		}
@@ -53,9 +51,7 @@ func (r *Reader) Model(e contract.Element, s *Section) *contract.Model {
 		m.Extra.State = contract.Forbidden
 	}
 	r.modelKeys(s, m)
-	for _, e := range s.TakeAll(KeyQuality, Anything) {
-		r.Promises(&m.Element, contract.Quality, e.Value)
-	}
+	r.Promises(&m.Element, contract.Quality, s)
 	return m
 }
 

@@ -10,15 +10,21 @@ import (
 	"github.com/countersign/countersign/internal/format/metric"
 )
 
-// Promises reads a list, a map or a single statement of promises into e.
-func (r *Reader) Promises(e *contract.Element, kind contract.PromiseKind, n *document.Node) {
-	r.promises(e, kind, nil, n)
+var promiseKeys = [...]Key{contract.Quality: keyQuality, contract.SLA: keySLA}
+
+// Promises takes a section's promises of one kind into e.
+func (r *Reader) Promises(e *contract.Element, kind contract.PromiseKind, s *Section) {
+	for _, entry := range s.TakeAll(promiseKeys[kind], Anything) {
+		r.promises(e, kind, nil, entry.Value)
+	}
 }
 
-// MixedPromises reads promises whose metrics say of which kind each one is.
-func (r *Reader) MixedPromises(e *contract.Element, n *document.Node) {
+// MixedPromises takes the promises whose metrics say of which kind each one is.
+func (r *Reader) MixedPromises(e *contract.Element, s *Section) {
 	first := len(e.Promises)
-	r.promises(e, contract.Quality, nil, n)
+	for _, entry := range s.TakeAll(keyQualitySLA, Anything) {
+		r.promises(e, contract.Quality, nil, entry.Value)
+	}
 	for i := first; i < len(e.Promises); i++ {
 		e.Promises[i].Kind = metric.Parse(e.Promises[i].Metric).Kind()
 	}
@@ -42,7 +48,7 @@ func (r *Reader) LoosePromises(e *contract.Element, s *Section) {
 
 // MakesPromises reports whether any key of the section holds promises.
 func (s *Section) MakesPromises() bool {
-	return s.Peek(slices.Concat(KeySLA, KeyQualitySLA, keyPlainlyQuality), IsCollection) != nil ||
+	return s.Peek(slices.Concat(keySLA, keyQualitySLA, keyPlainlyQuality), IsCollection) != nil ||
 		slices.ContainsFunc(s.slots, func(sl slot) bool { return metric.Parse(sl.Key).Name == metric.Freshness })
 }
 
@@ -51,7 +57,7 @@ func isPromiseKey(key string) bool {
 	return slices.Contains(promiseHeadings, document.Fold(key)) || namesMetric(key)
 }
 
-var promiseHeadings = slices.Concat(KeySLA, KeyQualitySLA, KeyQuality)
+var promiseHeadings = slices.Concat(keySLA, keyQualitySLA, keyQuality)
 
 func namesMetric(key string) bool {
 	return len(key) > 3 && metric.Parse(key).Known() || strings.HasSuffix(document.Fold(key), "sla")
@@ -110,7 +116,7 @@ func (r *Reader) headedPromise(e *contract.Element, kind contract.PromiseKind, p
 		e.Promises = append(e.Promises, contract.Promise{Kind: kind, Terms: entry.Key, Pos: entry.Pos})
 	case strings.ContainsAny(entry.Key, "<>=()"):
 		e.Promises = append(e.Promises, contract.Promise{Kind: kind, Terms: entry.Key + " " + entry.Value.Canonical(document.Unordered), Pos: entry.Pos})
-	case slices.Contains(KeyQuality, entry.Folded):
+	case slices.Contains(keyQuality, entry.Folded):
 		r.promises(e, kind, path, entry.Value)
 	default:
 		r.promises(e, kind, append(slices.Clip(path), entry.Key), entry.Value)

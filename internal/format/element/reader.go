@@ -72,8 +72,8 @@ func (r *Reader) fail(err error) {
 	}
 }
 
-// Invalid notes a value that has not the shape its key needs.
-func (r *Reader) Invalid(pos contract.Position, what, want string) {
+// invalid notes a value that has not the shape its key needs.
+func (r *Reader) invalid(pos contract.Position, what, want string) {
 	r.src.Report(contract.Problem{
 		Code:    contract.InvalidValue,
 		Warning: !r.Standard,
@@ -90,7 +90,7 @@ func (r *Reader) Expect(s *Section, k Key, shape Shape, want string) document.En
 		return e
 	}
 	if bad := s.find(k, Anything); bad != nil && !bad.Value.IsEmpty() && !isVariable(bad.Value) {
-		r.Invalid(bad.Pos, fmt.Sprintf("The value %s of %s", contract.Quote(bad.Value.Canonical(document.Ordered)), contract.Quote(bad.Key)), want)
+		r.invalid(bad.Pos, fmt.Sprintf("The value %s of %s", contract.Quote(bad.Value.Canonical(document.Ordered)), contract.Quote(bad.Key)), want)
 	}
 	return e
 }

@@ -14,22 +14,24 @@ func isSodaCL(n *document.Node) bool {
 	return strings.EqualFold(n.Get("type").Text(), "SodaCL") && !n.Get("specification").IsEmpty()
 }
 
-// ContractQuality reads quality rules that stand above the models. SodaCL checks
-// go to the models that they name, and the rest into e.
-func (r *Reader) ContractQuality(e *contract.Element, models []*contract.Model, n *document.Node) {
-	if !isSodaCL(n) {
-		r.Promises(e, contract.Quality, n)
-		return
-	}
+// ContractQuality takes the quality rules that stand above the models. SodaCL
+// checks go to the models that they name, and the rest into e.
+func (r *Reader) ContractQuality(e *contract.Element, models []*contract.Model, s *Section) {
 	byName := map[string]*contract.Model{}
 	for _, m := range models {
 		byName[strings.ToLower(m.Name)] = m
 	}
-	for _, check := range r.sodaCL(e, n) {
-		if m := byName[strings.ToLower(check.Dataset)]; m != nil {
-			m.Promises = append(m.Promises, check.Promise)
-		} else {
-			e.Promises = append(e.Promises, elsewhere(check, ""))
+	for _, entry := range s.TakeAll(keyQuality, Anything) {
+		if !isSodaCL(entry.Value) {
+			r.promises(e, contract.Quality, nil, entry.Value)
+			continue
+		}
+		for _, check := range r.sodaCL(e, entry.Value) {
+			if m := byName[strings.ToLower(check.Dataset)]; m != nil {
+				m.Promises = append(m.Promises, check.Promise)
+			} else {
+				e.Promises = append(e.Promises, elsewhere(check, ""))
+			}
 		}
 	}
 }

@@ -29,14 +29,14 @@ var (
 	KeyEntity     = Spelled("entity event_name event model_name model dataset_name data_product_name")
 	KeyTable      = Spelled("table table_name")
 	KeyDataset    = Spelled("dataset")
-	KeyVersion    = Spelled("contract_version schema_version version")
+	keyVersion    = Spelled("contract_version schema_version version")
 	KeyWrapper    = Spelled("contract data_contract info metadata spec")
 	KeyModels     = Spelled("models tables datasets entities schemas objects events")
 	KeySchema     = Spelled("schema")
-	KeyWarehouse  = Spelled("warehouse platform dialect source_system")
-	KeySLA        = Spelled("sla slas slo slos sla_properties service_levels service_level service_level_agreement service_level_objectives guarantees")
-	KeyQualitySLA = Spelled("quality_sla quality_slas")
-	KeyConsumers  = Spelled("consumers consumer downstream_consumers subscribers")
+	keyWarehouse  = Spelled("warehouse platform dialect source_system")
+	keySLA        = Spelled("sla slas slo slos sla_properties service_levels service_level service_level_agreement service_level_objectives guarantees")
+	keyQualitySLA = Spelled("quality_sla quality_slas")
+	keyConsumers  = Spelled("consumers consumer downstream_consumers subscribers")
 
 	keyStatus       = Spelled("status lifecycle")
 	keyServers      = Spelled("servers")
@@ -52,7 +52,7 @@ var (
 	KeyFields          = Spelled("fields columns properties attributes")
 	KeyRequiredColumns = Spelled("required_columns required_fields expected_columns mandatory_columns mandatory_fields")
 	KeyColumnTypes     = Spelled("column_types field_types")
-	KeyQuality         = slices.Concat(keyPlainlyQuality, Spelled(`checks expectations tests data_tests rules validations assertions
+	keyQuality         = slices.Concat(keyPlainlyQuality, Spelled(`checks expectations tests data_tests rules validations assertions
 		semantic validation_rules business_rules invariants`))
 
 	// keyPlainlyQuality are the spellings that only a contract would use.

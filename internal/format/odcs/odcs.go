@@ -64,12 +64,8 @@ func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
 	var whole contract.Element
 	defaultElement := top.Pick(keyDefaultElement, element.IsScalar)
 	r.DefaultTarget = defaultElement.Value.Text()
-	for _, e := range top.TakeAll(element.KeySLA, element.Anything) {
-		r.Promises(&whole, contract.SLA, e.Value)
-	}
-	for _, e := range top.TakeAll(element.KeyQuality, element.Anything) {
-		r.ContractQuality(&whole, c.Models, e.Value)
-	}
+	r.Promises(&whole, contract.SLA, top)
+	r.ContractQuality(&whole, c.Models, top)
 	c.Promises, c.Traits = whole.Promises, append(c.Traits, whole.Traits...)
 	if defaultElement.Value != nil && len(c.Promises) == 0 {
 		c.Traits = append(c.Traits, element.Note(contract.Metadata, defaultElement.Key, defaultElement))

@@ -156,15 +156,9 @@ func read(r *element.Reader, top *element.Section) (*contract.Contract, error) {
 
 	var whole contract.Element
 	top.Flatten()
-	for _, e := range top.TakeAll(element.KeySLA, element.Anything) {
-		r.Promises(&whole, contract.SLA, e.Value)
-	}
-	for _, e := range top.TakeAll(element.KeyQualitySLA, element.Anything) {
-		r.MixedPromises(&whole, e.Value)
-	}
-	for _, e := range top.TakeAll(element.KeyQuality, element.Anything) {
-		r.ContractQuality(&whole, c.Models, e.Value)
-	}
+	r.Promises(&whole, contract.SLA, top)
+	r.MixedPromises(&whole, top)
+	r.ContractQuality(&whole, c.Models, top)
 	r.LoosePromises(&whole, top)
 	c.Traits = append(c.Traits, whole.Traits...)
 	for _, p := range whole.Promises {
