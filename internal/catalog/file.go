@@ -1,20 +1,27 @@
 package catalog
 
 import (
-	"regexp"
+	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/avro"
+	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/format/dcs"
 	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/format/jsonschema"
 	"github.com/countersign/countersign/internal/format/odcs"
 	"github.com/countersign/countersign/internal/format/plain"
+	"github.com/countersign/countersign/internal/format/protobuf"
+	"github.com/countersign/countersign/internal/format/soda"
 	"github.com/countersign/countersign/internal/tree"
 )
 
 // formats are tried in order. The last one takes whatever lists fields.
-var formats = []format.Format{dcs.Read, odcs.Read, plain.Read}
+var formats = []format.Format{
+	protobuf.Format, avro.Format, dcs.Format, odcs.Format, dbt.Format, soda.Format, jsonschema.Format, plain.Format,
+}
 
 // A File is the result of reading one file.
 type File struct {
@@ -26,26 +33,32 @@ type File struct {
 	Fault *contract.Problem
 	// Plausible is set where a file without contracts seems meant as a contract.
 	Plausible bool
-	// Inputs are the other paths on which the result depends.
-	Inputs []string
+	Inputs    format.Inputs
 	// Digest returns a text that changes when the file or an input changes in
 	// more than formatting. It is set where there are contracts.
 	Digest func() string
+	// recognised is set for a file of some format, even one without contracts.
+	recognised bool
 }
-
-// contractWords are what gives away a contract that cannot be parsed.
-var contractWords = regexp.MustCompile(`(?i)datacontract|\b(columns|fields|schema|dataset|sla)"?\s*:`)
 
 // Read reads the file at path. An error means that something could not be
 // fetched; whatever is wrong with the contents is in the result.
 func Read(files tree.Finder, path string) (*File, error) {
+	return ReadIn(format.NewWorkspace(files), path)
+}
+
+// ReadIn is Read for one of several files, which then share what they refer to.
+func ReadIn(w *format.Workspace, path string) (*File, error) { return read(w, path, formats) }
+
+func read(w *format.Workspace, path string, formats []format.Format) (*File, error) {
 	f := &File{Path: path, Plausible: true}
-	entry, _ := files.Find(path)
+	entry, _ := w.Find(path)
 	data, err := document.Fetch(path, entry)
 	if err == nil {
-		src := format.NewSource(files, path, data)
-		if err = f.read(src); len(f.Contracts) == 0 && !document.IsLimit(err) {
-			f.Plausible = contractWords.Match(document.Decode(data)) || contractName.MatchString(path)
+		src := format.NewSource(w, path, data)
+		if err = f.read(src, formats); len(f.Contracts) == 0 && !document.IsLimit(err) {
+			f.recognised = src.Recognised && err == nil
+			f.Plausible = !f.recognised && (!document.IsDocument(path) || contractName.MatchString(path) || hasWordsOf(formats, data))
 		}
 		f.Inputs = src.Inputs
 	}
@@ -55,9 +68,14 @@ func Read(files tree.Finder, path string) (*File, error) {
 	return f, err
 }
 
-func (f *File) read(src *format.Source) error {
-	for _, read := range formats {
-		contracts, err := read(src)
+func hasWordsOf(formats []format.Format, data []byte) bool {
+	text := document.Decode(data)
+	return slices.ContainsFunc(formats, func(f format.Format) bool { return f.Words != nil && f.Words.Match(text) })
+}
+
+func (f *File) read(src *format.Source, formats []format.Format) error {
+	for _, kind := range formats {
+		contracts, err := kind.Read(src)
 		if err != nil {
 			return err
 		}
@@ -81,6 +99,6 @@ func NotAContract(path string) contract.Problem {
 		Code:    contract.NotAContract,
 		Pos:     contract.Start(path),
 		Message: "No contract was found in this file.",
-		Remedy:  "Write it as ODCS, as datacontract.yaml, or as YAML with a list of `fields` or `columns`.",
+		Remedy:  "Write it as ODCS, datacontract.yaml, dbt, Soda, JSON Schema, Avro or Protobuf, or as YAML with a list of `fields` or `columns`.",
 	}
 }

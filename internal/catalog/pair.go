@@ -18,6 +18,22 @@ func Pair(before, after []*contract.Contract) *match.Set[*contract.Contract] {
 		n, _ := c.Generation()
 		return fmt.Sprint("|", max(n, 1))
 	}
+	guessable := func(key func(*contract.Contract) string) func(*contract.Contract) string {
+		return func(c *contract.Contract) string {
+			if c.Local != "" {
+				return ""
+			}
+			return key(c) + generation(c)
+		}
+	}
+	renamed := map[string]string{}
+	for _, c := range after {
+		if c.Local != "" && len(c.Models) == 1 {
+			for _, alias := range c.Models[0].Aliases {
+				renamed[alias] = c.ID
+			}
+		}
+	}
 	return match.Of(before, after).
 		By(func(c *contract.Contract) string { return c.Path() + "|" + c.ID + "|" + c.Version.Value }).
 		By(func(c *contract.Contract) string { return c.Path() + "|" + c.ID }).
@@ -26,9 +42,17 @@ func Pair(before, after []*contract.Contract) *match.Set[*contract.Contract] {
 			return fmt.Sprint(c.ID, "|", major)
 		}).
 		Guess(func(c *contract.Contract) string { return c.ID + generation(c) }).
-		Guess(func(c *contract.Contract) string { return c.Path() + generation(c) }).
+		Guess(func(c *contract.Contract) string { return c.Family() + generation(c) }).
+		By(func(c *contract.Contract) string {
+			if c.Local == "" {
+				return ""
+			}
+			return c.Path() + "|" + c.Local
+		}).
+		Across(func(c *contract.Contract) string { return renamed[c.ID] }, func(c *contract.Contract) string { return c.ID }).
+		Guess(guessable((*contract.Contract).Path)).
 		GuessClosest(func(a, b *contract.Contract) float64 {
-			if generation(a) != generation(b) {
+			if generation(a) != generation(b) || a.Local != "" || b.Local != "" {
 				return 0
 			}
 			return max(0, match.Overlap(fieldPaths(a), fieldPaths(b))-0.5)
@@ -53,7 +77,10 @@ func fieldPaths(c *contract.Contract) []string {
 // Predecessor returns the latest of the contracts that is an earlier major
 // version of c, or nil.
 func Predecessor(c *contract.Contract, among []*contract.Contract) *contract.Contract {
-	major, _ := c.Major()
+	major, versioned := c.Major()
+	if !versioned {
+		return nil
+	}
 	var latest *contract.Contract
 	var latestMajor uint64
 	for _, other := range among {
@@ -61,11 +88,33 @@ func Predecessor(c *contract.Contract, among []*contract.Contract) *contract.Con
 		if !versioned {
 			n = 1
 		}
-		if n < major && strings.EqualFold(other.Family(), c.Family()) && (latest == nil || n > latestMajor) {
+		if n < major && strings.EqualFold(other.Family(), c.Family()) && (latest == nil || n > latestMajor || n == latestMajor && precedes(latest, other)) {
 			latest, latestMajor = other, n
 		}
 	}
 	return latest
+}
+
+// Revised returns the latest of the contracts that is an earlier release of c's own
+// major version, as in a registry with a file for each release, or nil.
+func Revised(c *contract.Contract, among []*contract.Contract) *contract.Contract {
+	major, _ := c.Major()
+	var latest *contract.Contract
+	for _, other := range among {
+		if other.ID != c.ID || !strings.Contains(other.Path(), other.Version.Value) || !precedes(other, c) {
+			continue
+		}
+		if n, _ := other.Major(); n == major && (latest == nil || precedes(latest, other)) {
+			latest = other
+		}
+	}
+	return latest
+}
+
+func precedes(a, b *contract.Contract) bool {
+	from, fromOK := contract.ParseVersion(a.Version.Value)
+	to, toOK := contract.ParseVersion(b.Version.Value)
+	return fromOK && toOK && from.Compare(to) < 0
 }
 
 // ShareData reports whether two contracts name the same table or topic.

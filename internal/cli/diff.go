@@ -20,8 +20,8 @@ func newDiff() *cobra.Command {
 		Use:   "diff OLD NEW",
 		Short: "Review two files, or two folders",
 		Long: `Review the change from OLD to NEW. Two files are taken as versions of each other,
-whatever their names. Two folders are taken as two states of a repository: every
-YAML and JSON file may be a contract, and the policy is OLD's.
+whatever their names. Two folders are taken as two states of a repository: a
+contract may lie anywhere in them, and the policy is OLD's.
 ` + exitHelp,
 		Example: `  countersign diff orders.yaml orders.new.yaml
   countersign diff <(git show main:orders.yaml) orders.yaml
@@ -69,11 +69,11 @@ func compare(before, after string, o *options) (*review.Assessment, error) {
 		return review.Assess(in)
 	}
 	oldRoot, newRoot := partingFolders(before, after)
-	oldFile, err := readContract(before, oldRoot)
+	oldFile, err := readContract(before, oldRoot, apart(newRoot, before))
 	if err != nil {
 		return nil, err
 	}
-	newFile, err := readContract(after, newRoot)
+	newFile, err := readContract(after, newRoot, apart(oldRoot, after))
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +88,14 @@ func partingFolders(a, b string) (string, string) {
 		a, b = filepath.Dir(a), filepath.Dir(b)
 	}
 	return a, b
+}
+
+// apart returns a folder, unless it holds the file called name.
+func apart(folder, name string) string {
+	if rel, err := filepath.Rel(folder, name); err == nil && filepath.IsLocal(rel) {
+		return ""
+	}
+	return folder
 }
 
 // snapshot returns a folder as a tree in which the files that matter have ids.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/gitrepo"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review"
@@ -27,7 +28,7 @@ func newLint() *cobra.Command {
 		Long: `Read contracts and the policy, list the contracts, and report what is wrong.
 
 With no path, it reads what a review of this repository would read. A file that you
-name must be a contract. In a folder that you name, every YAML and JSON file may be one.
+name must be a contract. In a folder that you name, one may lie anywhere.
 ` + exitHelp,
 		Example: `  countersign lint
   countersign lint contracts/orders.yaml --format github`,
@@ -114,7 +115,7 @@ func readPath(name string) ([]*catalog.File, error) {
 		return nil, cannotOpen(name, err)
 	}
 	if !info.IsDir() {
-		f, err := readContract(name, filepath.Dir(name))
+		f, err := readContract(name, filepath.Dir(name), "")
 		if err == nil && f.Fault == nil && len(f.Contracts) == 0 {
 			f.Problems = []contract.Problem{catalog.NotAContract(f.Path)}
 		}
@@ -124,11 +125,15 @@ func readPath(name string) ([]*catalog.File, error) {
 	if err != nil {
 		return nil, cannotOpen(name, err)
 	}
-	scope := catalog.Scope{Policy: &policy.Policy{}, Anywhere: true}
+	around, err := neighbourhoodOf(name, name)
+	if err != nil {
+		return nil, err
+	}
+	scope, workspace := catalog.Scope{Policy: &policy.Policy{}, Anywhere: true}, format.NewWorkspace(around)
 	var files []*catalog.File
 	for _, rel := range slices.Sorted(maps.Keys(t)) {
-		if scope.Includes(rel) {
-			f, err := readAround(filepath.Join(name, rel), t[rel], name)
+		if scope.Includes(t, rel) {
+			f, err := catalog.ReadIn(workspace, filepath.ToSlash(filepath.Join(name, rel)))
 			if err != nil {
 				return nil, err
 			}

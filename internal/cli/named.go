@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 
@@ -9,31 +11,36 @@ import (
 )
 
 // readContract reads a file named on the command line, which is meant as a contract.
-func readContract(name, fallbackRoot string) (*catalog.File, error) {
+// Searches for what it refers to leave out the folder hidden.
+func readContract(name, fallbackRoot, hidden string) (*catalog.File, error) {
 	file, err := readNamed(name)
 	if err != nil {
 		return nil, err
 	}
-	f, err := readAround(name, file, fallbackRoot)
+	around, err := neighbourhoodOf(name, fallbackRoot)
+	if err != nil {
+		return nil, err
+	}
+	around.path, around.file, around.hidden = filepath.ToSlash(filepath.Clean(name)), file, hidden
+	f, err := catalog.Read(around, around.path)
 	if err != nil {
 		return nil, err
 	}
 	f.Plausible = true
+	for _, c := range f.Contracts {
+		c.Informal = false
+	}
 	return f, nil
 }
 
-// readAround reads the file called name. Its references may lead anywhere in its
-// git repository or, without one, in the folder fallbackRoot.
-func readAround(name string, file tree.File, fallbackRoot string) (*catalog.File, error) {
-	root, err := filepath.Abs(fallbackRoot)
-	if err != nil {
-		return nil, err
-	}
+// neighbourhoodOf lets references lead anywhere in a path's git repository or,
+// without one, in the folder fallbackRoot.
+func neighbourhoodOf(name, fallbackRoot string) (neighbourhood, error) {
 	if top, ok := repositoryOf(name); ok {
-		root = top
+		return neighbourhood{root: top}, nil
 	}
-	path := filepath.ToSlash(filepath.Clean(name))
-	return catalog.Read(neighbourhood{root: root, path: path, file: file}, path)
+	root, err := filepath.Abs(fallbackRoot)
+	return neighbourhood{root: root}, err
 }
 
 // repositoryOf returns the top of the git work tree that a path lies in.
@@ -54,8 +61,8 @@ func repositoryOf(name string) (string, bool) {
 // A neighbourhood is a named file and the files below root, under paths as the
 // user would type them.
 type neighbourhood struct {
-	root, path string
-	file       tree.File
+	root, path, hidden string
+	file               tree.File
 }
 
 func (n neighbourhood) below(path string) (string, bool) {
@@ -70,6 +77,21 @@ func (n neighbourhood) below(path string) (string, bool) {
 func (n neighbourhood) Covers(path string) bool {
 	_, ok := n.below(path)
 	return ok
+}
+
+func (n neighbourhood) Below(folder string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		// What cannot be listed is not found, and a reference to it is reported.
+		_ = filepath.WalkDir(filepath.FromSlash(folder), func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil || entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules" || name == n.hidden):
+				return fs.SkipDir
+			case !entry.IsDir() && !yield(filepath.ToSlash(name)):
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
 }
 
 func (n neighbourhood) Find(path string) (tree.File, bool) {

@@ -7,6 +7,8 @@ type Consumer struct {
 	Pos  Position
 	// Owners are GitHub handles, or names that the policy maps to handles.
 	Owners []string
+	// OneOwner is set where those all name the same one, so that any handle will do.
+	OneOwner bool
 	// Fields are those in use. None means all.
 	Fields []string
 	// Version is a range of versions. None means any.

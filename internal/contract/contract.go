@@ -13,6 +13,15 @@ type Contract struct {
 	ID     string
 	Format string
 	Pos    Position
+	// Title is what sentences call the contract, where the id is unwieldy.
+	Title string
+	// Names are what a policy may call it besides.
+	Names []string
+	// Local is its name within a file that holds many, where the format gives
+	// each a name. Such a contract is never paired by guess.
+	Local string
+	// Series is set where a version stands in the middle of the id.
+	Series *Series
 	// Version is kept as written, since YAML would read 1.10 as 1.1.
 	Version Text
 	Status  Status
@@ -23,6 +32,20 @@ type Contract struct {
 	Consumers []Consumer
 	Evolution Evolution
 	Traits    []Trait
+
+	// Informal marks what is nobody's promise unless somebody names it, as a
+	// dbt model is that is neither enforced, public nor consumed.
+	Informal bool
+	// Unbuilt marks a model that is described, and for which there is no code.
+	Unbuilt bool
+	// Part marks a definition that another contract in the same file uses.
+	Part bool
+}
+
+// A Series is a name taken apart, such as shop.v1.Order into shop.Order and 1.
+type Series struct {
+	Family string
+	Number uint64
 }
 
 // Path returns the file that holds the contract.
@@ -31,8 +54,11 @@ func (c *Contract) Path() string { return c.Pos.Path }
 var uuid = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
 
 // Label returns what to call the contract in a sentence: its id, unless that is
-// a UUID and something more telling is at hand.
+// a UUID or a URL and something more telling is at hand.
 func (c *Contract) Label() string {
+	if c.Title != "" {
+		return c.Title
+	}
 	if !uuid.MatchString(c.ID) {
 		return c.ID
 	}
@@ -55,12 +81,20 @@ func (c *Contract) trait(name string) string {
 	return ""
 }
 
+// Directions returns those in which the contract can be compatible with another.
+func (c *Contract) Directions() Direction {
+	if len(c.Models) > 0 && c.Models[0].Judge != nil {
+		return c.Models[0].Judge.Directions()
+	}
+	return Full
+}
+
 // FieldCount counts the fields, nested ones too. A definition that several
 // fields share counts once.
 func (c *Contract) FieldCount() int {
 	all := NewClosure()
 	for _, m := range c.Models {
-		all.Add(m.Record.Fields...)
+		all.Add(m.Whole())
 	}
 	count := 0
 	for f := range all.Fields {
@@ -111,6 +145,8 @@ type Trait struct {
 	// About names the allowed value that the trait describes, if any. Such a
 	// trait comes and goes with its value.
 	About string
+	// Rank orders the values of a Standing. More promises more.
+	Rank int64
 }
 
 // Traits that are read back by name.
@@ -119,6 +155,9 @@ const (
 	TraitOwner = "owner"
 	TraitTable = "table"
 	TraitTopic = "topic"
+	// OfFile starts the name of one that all the contracts in a file have, and
+	// that so stays behind when one of them moves.
+	OfFile = "file's "
 )
 
 // A TraitKind says what an edit of a trait can mean for consumers.
@@ -130,6 +169,12 @@ const (
 	Prose
 	Owner
 	Classification
+	// Tracking says whether an unset field can be told from one with its default.
+	Tracking
+	// Standing traits, such as a dbt model's access, have values that are ranked.
+	Standing
+	// Redirect names the version that consumers get when they ask for none.
+	Redirect
 	Location
 	// Suspect traits have an unknown key whose words suggest that it bears on the data.
 	Suspect

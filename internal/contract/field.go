@@ -1,6 +1,11 @@
 package contract
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+
+	"github.com/countersign/countersign/internal/valueset"
+)
 
 // An Element is what models and fields have in common.
 type Element struct {
@@ -27,16 +32,51 @@ type Model struct {
 	OtherNames []string
 	Record     *Record
 	Extra      Permit
+	// Value describes a record as a whole, in a format in which that need not be a
+	// set of fields. Where it is one, its record is Record.
+	Value *Field
+	// Judge and Validator are set where the format has rules of its own.
+	Judge     Judge
+	Validator Validator
+}
+
+// Whole returns a record of the model as a field.
+func (m *Model) Whole() *Field {
+	if m.Value != nil {
+		return m.Value
+	}
+	return &Field{
+		Element: Element{Pos: m.Pos},
+		Type:    Type{Kind: Object, Text: string(Object), Pos: m.Pos, Record: m.Record, Extra: m.Extra},
+		Nulls:   Permit{State: Forbidden},
+	}
+}
+
+// RowRules returns a field for each promise of the model that every single value
+// of that field must keep.
+func (m *Model) RowRules() *Record {
+	r := &Record{}
+	for _, p := range m.Promises {
+		if p.Field != "" && p.IsAbsolute() {
+			r.Fields = append(r.Fields, &Field{Element: Element{Name: p.Field, Promises: []Promise{p}}})
+		}
+	}
+	return r
 }
 
 // A Record is a list of fields. Records may be shared and may contain
 // themselves, so whatever walks them must remember where it has been.
 type Record struct {
 	Fields []*Field
+	// Numbered is set where the fields' ids identify them, so that no rename is guessed.
+	Numbered bool
+	// Derived is set where all rows are computed anew, so that a new field is
+	// never missing from old ones.
+	Derived bool
 }
 
-// A Field is a column or a property. The items of an array and the keys and
-// values of a map are fields without a name.
+// A Field is a column or a property. The items of an array, the keys and values
+// of a map and the variants of a union are fields without a name.
 type Field struct {
 	Element
 	Type Type
@@ -51,6 +91,32 @@ type Field struct {
 	HasDefault  bool
 	Enum        *Enum
 	Constraints []Constraint
+	Conditions  []Condition
+	// Values is exactly what the field allows, in a format that defines that.
+	Values *valueset.Set
+}
+
+// Within returns the fields without a name that a path leads through.
+func (f *Field) Within() []*Field {
+	if f.Type.Elem == nil {
+		return f.Type.Variants
+	}
+	return append(slices.Clip(f.Type.Variants), f.Type.Elem)
+}
+
+// RowRules returns the promises that every single value must keep, such as dbt's
+// not_null and accepted_values.
+func (f *Field) RowRules() (notNull bool, among []*Enum) {
+	for _, p := range f.Promises {
+		switch {
+		case !p.IsAbsolute():
+		case p.Values != nil:
+			among = append(among, p.Values)
+		case p.Metric == MetricNulls:
+			notNull = true
+		}
+	}
+	return notNull, among
 }
 
 // A Closure is a set of fields together with everything nested in them.
@@ -72,6 +138,7 @@ func (c Closure) Add(fields ...*Field) {
 		}
 		c.Fields[f] = true
 		c.Add(f.Type.Key, f.Type.Elem)
+		c.Add(f.Type.Variants...)
 		if r := f.Type.Record; r != nil && !c.Records[r] {
 			c.Records[r] = true
 			c.Add(r.Fields...)
@@ -111,6 +178,8 @@ const (
 type Enum struct {
 	Values []Text
 	Pos    Position
+	// Closed is set where a reader fails on a value that it does not know.
+	Closed bool
 }
 
 // A Constraint restricts a field's values beyond its type.

@@ -31,15 +31,36 @@ const (
 	Backward Direction = 1 << iota
 	// Forward means that a reader of the old version can read all new data.
 	Forward
-	// Full is both.
+	// Wire means that Protobuf's binary encoding is read alike by both versions.
+	Wire
+	// WireJSON means that its JSON encoding is too.
+	WireJSON
+	// Full is both backward and forward.
 	Full = Backward | Forward
 )
 
 var directionNames = []string{"none", "backward", "forward", "full"}
 
-func (d Direction) String() string { return directionNames[d] }
+func (d Direction) String() string {
+	switch d {
+	case Wire:
+		return "wire"
+	case WireJSON:
+		return "wire_json"
+	}
+	return directionNames[d&Full]
+}
 
-// ParseDirection is the inverse of Direction.String.
+// Each yields the single directions of a set.
+func (d Direction) Each(yield func(Direction) bool) {
+	for one := Backward; one <= d; one <<= 1 {
+		if d&one != 0 && !yield(one) {
+			return
+		}
+	}
+}
+
+// ParseDirection reads the name of a compatibility mode.
 func ParseDirection(s string) (Direction, bool) {
 	i := slices.Index(directionNames, s)
 	return Direction(max(i, 0)), i >= 0

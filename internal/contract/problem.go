@@ -53,6 +53,7 @@ const (
 	DuplicateName      Code = "duplicate-name"
 	InvalidValue       Code = "invalid-value"
 	DanglingReference  Code = "dangling-reference"
+	Unsupported        Code = "unsupported"
 	NotAContract       Code = "not-a-contract"
 	NoFields           Code = "no-fields"
 	InvalidPolicy      Code = "invalid-policy"

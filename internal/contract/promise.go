@@ -18,12 +18,22 @@ type Promise struct {
 	// Terms is all that bears on the promise and cannot be ordered: its SQL,
 	// free text, filters and unknown settings.
 	Terms string
+	// Filter picks the rows that the promise is about. None picks all.
+	Filter string
 	// Lead and Trail are the words around the amount, where that is in a sentence.
 	// They cannot be ordered either.
 	Lead, Trail string
 	Severity    Severity
 	Pos         Position
 	Traits      []Trait
+}
+
+// MetricNulls is the metric of a promise on how many values are null.
+const MetricNulls = "nulls"
+
+// IsAbsolute reports whether the promise tolerates no bad value in any row.
+func (p Promise) IsAbsolute() bool {
+	return p.Terms+p.Filter+p.Lead+p.Trail == "" && p.Severity >= Failing && p.Range.Identity() == "..0"
 }
 
 // A PromiseKind tells quality rules from service levels.

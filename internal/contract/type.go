@@ -3,6 +3,7 @@ package contract
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Type is the set of values that a field can hold. In every measure, zero
@@ -29,13 +30,22 @@ type Type struct {
 	// Padded marks a string or bytes of fixed length.
 	Padded bool
 	Zone   Zone
+	// Encoding is how values are written, where types that differ in it cannot
+	// read each other's data however alike their values are.
+	Encoding string
+	// Promoting marks a float that takes integers of any width, as Avro's do.
+	Promoting bool
 
-	Record *Record
-	Extra  Permit
+	// Definition is set for a type that has a name of its own. Its ID is the full name.
+	Definition *Element
+	Record     *Record
+	Extra      Permit
 	// Key and Elem are a map's keys and values. Elem is also an array's items.
 	Key, Elem *Field
-	// Members are those of a union.
-	Members []Type
+	// Members are those of a union of bare types, and Variants of any other. A
+	// variant's ID tells it from the rest.
+	Members  []Type
+	Variants []*Field
 }
 
 // Implies reports whether a coarse type, such as ODCS's logical ones, says
@@ -60,8 +70,8 @@ func (t Type) Implies(coarse Type) bool {
 // Identity is equal for two spellings of one type. It leaves out nested types.
 func (t Type) Identity() string {
 	name := ""
-	if t.Kind == Other {
-		name = t.Text
+	if t.Kind == Other || t.Definition != nil || t.Encoding != "" {
+		name = strings.TrimSpace(t.Text + " " + t.Encoding)
 	}
 	if t.Kind == Union {
 		members := make([]string, len(t.Members))
@@ -97,6 +107,10 @@ const (
 	Array     Kind = "array"
 	Map       Kind = "map"
 	Union     Kind = "union"
+	// Any holds every value, where Untyped only fails to say which.
+	Any Kind = "any"
+	// Null holds nothing else.
+	Null Kind = "null"
 	// Other types are equal only to those with the same text.
 	Other Kind = "other"
 )

@@ -140,11 +140,26 @@ func SplitGeneration(name string) (family string, n uint64, ok bool) {
 	return m[1], n, err == nil
 }
 
+var innerGeneration = regexp.MustCompile(`^(?:(.*)\.)?v(\d{1,9})(\..+)$`)
+
+// SeriesOf returns the series of a full name such as shop.v1.Order, or nil.
+func SeriesOf(fullName string) *Series {
+	m := innerGeneration.FindStringSubmatch(fullName)
+	if m == nil {
+		return nil
+	}
+	n, _ := strconv.ParseUint(m[2], 10, 64)
+	return &Series{Family: strings.TrimPrefix(m[1]+m[3], "."), Number: n}
+}
+
 // Generation returns the version that is part of the contract's id or file
 // name. A contract that declares a version has none: that one governs.
 func (c *Contract) Generation() (n uint64, ok bool) {
 	if c.Version.Value != "" {
 		return 0, false
+	}
+	if c.Series != nil {
+		return c.Series.Number, true
 	}
 	if _, n, ok = SplitGeneration(c.ID); !ok {
 		_, n, ok = SplitGeneration(Stem(c.Path()))
@@ -162,6 +177,9 @@ func (c *Contract) Major() (n uint64, ok bool) {
 
 // Family returns the id without a version, which versions side by side share.
 func (c *Contract) Family() string {
+	if c.Series != nil {
+		return c.Series.Family
+	}
 	family, _, _ := SplitGeneration(c.ID)
 	return family
 }

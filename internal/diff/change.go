@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // A Change is one edit, judged by one rule.
@@ -13,6 +14,8 @@ type Change struct {
 	Level contract.Level
 	// Breaks starts as the rule's, less what this change leaves whole.
 	Breaks contract.Direction
+	// Obscures are the directions that the change leaves undecided.
+	Obscures contract.Direction
 	// Targets are the elements changed: several where they share a definition.
 	Targets []Target
 	// Old and New are the values, normalised. They go into the fingerprints of
@@ -27,7 +30,62 @@ type Change struct {
 	Side Side
 	// Anchor is the nearest place in the new version, if there is one.
 	Anchor contract.Position
+	// Step and Facet say what of a record the change is about, if anything.
+	Step  *Step
+	Facet contract.Facet
+	// Examples are records that show the change, one at most for each version.
+	Examples []Proof
+	// Redirects marks a change that leaves this version as it is, and gives
+	// another to the consumers that ask for none.
+	Redirects bool
 }
+
+// A Proof is a record that is valid under one version and not under the other.
+type Proof struct {
+	ValidIn Side
+	Record  valueset.Value
+	// Focus holds the keys that lead to what is at fault.
+	Focus []string
+}
+
+// A Step is a pair of fields on the way down from a whole record. One of them is
+// nil for a field that comes or goes.
+type Step struct {
+	// Parent is nil for the whole record.
+	Parent   *Step
+	Via      Via
+	Old, New *contract.Field
+}
+
+// On returns the field of one side.
+func (s *Step) On(side Side) *contract.Field {
+	if side == OldSide {
+		return s.Old
+	}
+	return s.New
+}
+
+// A Via is how a field lies within its parent.
+type Via int
+
+// The ways down.
+const (
+	ByName Via = iota
+	AsElement
+	AsKey
+	AsVariant
+)
+
+// Other returns the opposite side.
+func (s Side) Other() Side {
+	if s == OldSide {
+		return NewSide
+	}
+	return OldSide
+}
+
+// Refile puts the change under another rule.
+func (c *Change) Refile(rule *Rule) { c.Rule, c.Level, c.Remedy = rule, rule.Level, rule.Remedy }
 
 // A Side is one of the two versions compared.
 type Side string
@@ -70,7 +128,7 @@ func (c Change) Sentence() string {
 // OfContract returns a change to a contract as a whole, at pos in the new version.
 func OfContract(rule *Rule, c *contract.Contract, pos contract.Position, before, after, message string) Change {
 	return Change{
-		Rule: rule, Level: rule.Level, Breaks: rule.Breaks, Remedy: rule.Remedy,
+		Rule: rule, Level: rule.Level, Breaks: rule.Breaks, Obscures: rule.obscured(), Remedy: rule.Remedy,
 		Targets: []Target{{Subject: c.ID}},
 		Old:     before, New: after, Message: message,
 		Pos: pos, Side: NewSide, Anchor: pos,
@@ -85,7 +143,7 @@ func Compatible(changes []Change, d contract.Direction) (compatible, decided boo
 		if c.Breaks&d != 0 {
 			return false, true
 		}
-		decided = decided && !c.Rule.Obscures
+		decided = decided && c.Obscures&d == 0
 	}
 	return decided, decided
 }

@@ -23,10 +23,10 @@ func (d *differ) constraints(at place, before, after []contract.Constraint) {
 	set := match.Of(before, after).By(identity)
 	set = match.Of(set.Removed, set.Added).By(func(c contract.Constraint) string { return document.Fold(c.Name) })
 	for _, c := range set.Removed {
-		d.report(at, ConstraintRemoved, detail{before: identity(c), oldPos: c.Pos}, " lost its %s, %s.", contract.Mention(c.Name), quote(c.Value))
+		d.report(at, ConstraintRemoved, detail{before: identity(c), oldPos: c.Pos, facet: of(contract.OfConstraint, c.Name)}, " lost its %s, %s.", contract.Mention(c.Name), quote(c.Value))
 	}
 	for _, c := range set.Added {
-		d.report(at, ConstraintAdded, detail{after: identity(c), newPos: c.Pos}, " has a new %s, %s.", contract.Mention(c.Name), quote(c.Value))
+		d.report(at, ConstraintAdded, detail{after: identity(c), newPos: c.Pos, facet: of(contract.OfConstraint, c.Name)}, " has a new %s, %s.", contract.Mention(c.Name), quote(c.Value))
 	}
 	for _, p := range set.Pairs {
 		rule := Undecided
@@ -35,8 +35,33 @@ func (d *differ) constraints(at place, before, after []contract.Constraint) {
 		} else if allows(p.Old, p.New) {
 			rule = ConstraintTightened
 		}
-		d.report(at, rule, detail{before: identity(p.Old), after: identity(p.New), newPos: p.New.Pos},
+		d.report(at, rule, detail{before: identity(p.Old), after: identity(p.New), newPos: p.New.Pos, facet: of(contract.OfConstraint, p.New.Name)},
 			" changed its %s from %s to %s.", contract.Mention(p.New.Name), quote(p.Old.Value), quote(p.New.Value))
+	}
+}
+
+// conditions finds what differs. Which way it differs takes a proof.
+func (d *differ) conditions(at place, before, after []contract.Condition) {
+	if len(before)+len(after) == 0 {
+		return
+	}
+	identity := func(c contract.Condition) string {
+		if c.Inherent {
+			return c.Name
+		}
+		return c.Name + " " + c.Values.ID().String()
+	}
+	set := match.Of(before, after).By(identity)
+	set = match.Of(set.Removed, set.Added).By(func(c contract.Condition) string { return c.Name })
+	for _, c := range set.Removed {
+		d.report(at, ConstraintRemoved, detail{before: identity(c), oldPos: c.Pos, facet: of(contract.OfCondition, c.Name)}, " lost its %s.", quote(c.Name))
+	}
+	for _, c := range set.Added {
+		d.report(at, ConstraintAdded, detail{after: identity(c), newPos: c.Pos, facet: of(contract.OfCondition, c.Name)}, " has a new %s.", quote(c.Name))
+	}
+	for _, p := range set.Pairs {
+		d.report(at, Undecided, detail{before: identity(p.Old), after: identity(p.New), newPos: p.New.Pos, facet: of(contract.OfCondition, p.New.Name)},
+			" changed its %s.", quote(p.New.Name))
 	}
 }
 
@@ -52,20 +77,26 @@ func (d *differ) enum(at place, before, after *contract.Enum) {
 	switch {
 	case before == nil && after == nil:
 	case before == nil:
-		d.report(at, ConstraintAdded, detail{after: listed(after), newPos: after.Pos}, " now allows only %s.", quote(listed(after)))
+		d.report(at, ConstraintAdded, detail{after: listed(after), newPos: after.Pos, facet: of(contract.OfEnum, "")}, " now allows only %s.", quote(listed(after)))
 	case after == nil:
-		d.report(at, ConstraintRemoved, detail{before: listed(before), oldPos: before.Pos}, " is no longer limited to %s.", quote(listed(before)))
+		d.report(at, ConstraintRemoved, detail{before: listed(before), oldPos: before.Pos, facet: of(contract.OfEnum, "")}, " is no longer limited to %s.", quote(listed(before)))
 	default:
 		at.pos = after.Pos
 		was, is := valueSet(before), valueSet(after)
 		for _, v := range before.Values {
 			if !is[v.Value] {
-				d.report(at, EnumValueRemoved, detail{before: v.Value, oldPos: v.Pos}, " no longer allows the value %s.", quote(v.Value))
+				d.report(at, EnumValueRemoved, detail{before: v.Value, oldPos: v.Pos, facet: of(contract.OfValue, v.Value)},
+					" no longer allows the value %s.", quote(v.Value))
 			}
+		}
+		var level contract.Level
+		if before.Closed {
+			level = contract.Major
 		}
 		for _, v := range after.Values {
 			if !was[v.Value] {
-				d.report(at, EnumValueAdded, detail{after: v.Value, newPos: v.Pos}, " now also allows the value %s.", quote(v.Value))
+				d.report(at, EnumValueAdded, detail{after: v.Value, newPos: v.Pos, facet: of(contract.OfValue, v.Value), level: level},
+					" now also allows the value %s.", quote(v.Value))
 			}
 		}
 	}
@@ -98,7 +129,7 @@ func listed(e *contract.Enum) string {
 // since before ODCS 3.2 that is how an enum is written.
 func adoptEnum(f, other *contract.Field) {
 	isEnum := func(p contract.Promise) bool {
-		return p.Values != nil && wording(p) == "" && p.Severity >= contract.Failing && p.Range.Identity() == "..0"
+		return p.Values != nil && p.IsAbsolute()
 	}
 	if f.Enum != nil || other.Enum == nil || slices.ContainsFunc(other.Promises, isEnum) {
 		return

@@ -9,46 +9,62 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/match"
 )
 
 var quote = contract.Quote
 
-// Compare returns the changes from before to after, the gravest first. One of the
-// two is nil for a contract that is added or removed.
-func Compare(before, after *contract.Contract) []Change {
+// A Comparison is the outcome of Compare.
+type Comparison struct {
+	// Changes has the gravest first.
+	Changes []Change
+	// Models are those that both versions have.
+	Models []match.Pair[*contract.Model]
+	// Definitions holds the pairs of named types that fields have led to.
+	Definitions map[[2]*contract.Element]bool
+}
+
+// Compare says what has changed from before to after. One of the two is nil for
+// a contract that is added or removed.
+func Compare(before, after *contract.Contract) Comparison {
 	switch {
 	case before == nil:
-		return []Change{OfContract(ContractAdded, after, after.Pos, "", "", fmt.Sprintf("The contract %s is new.", quote(after.Label())))}
+		return Comparison{Changes: []Change{OfContract(ContractAdded, after, after.Pos, "", "", fmt.Sprintf("The contract %s is new.", quote(after.Label())))}}
 	case after == nil:
 		c := OfContract(ContractRemoved, before, before.Pos, "", "", fmt.Sprintf("The contract %s was removed.", quote(before.Label())))
 		c.Side, c.Anchor = OldSide, contract.Position{}
-		return []Change{c}
+		return Comparison{Changes: []Change{c}}
 	}
 	d := &differ{
+		Comparison:    Comparison{Definitions: map[[2]*contract.Element]bool{}},
 		acrossFormats: before.Format != after.Format,
 		reported:      map[finding]bool{},
 		edits:         map[edit]int{},
 		records:       map[[2]*contract.Record]*visit{},
 		unnamed:       map[[2]*contract.Field]*visit{},
+		named:         map[[2]*contract.Element]*visit{},
+		enums:         map[[2]*contract.Enum]*visit{},
 	}
 	d.contract(before, after)
-	slices.SortStableFunc(d.changes, func(a, b Change) int {
+	slices.SortStableFunc(d.Changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(b.Level, a.Level), strings.Compare(a.Subject(), b.Subject()))
 	})
-	return d.changes
+	return d.Comparison
 }
 
 type differ struct {
+	Comparison
 	acrossFormats bool
-	changes       []Change
 	// reported and edits keep a change from being reported twice.
 	reported map[finding]bool
 	edits    map[edit]int
 	// log lists the changes in the order found, repeats included.
 	log []found
-	// records and unnamed hold the pairs of shared parts that were compared.
+	// These hold the pairs of shared parts that were compared.
 	records map[[2]*contract.Record]*visit
 	unnamed map[[2]*contract.Field]*visit
+	enums   map[[2]*contract.Enum]*visit
+	named   map[[2]*contract.Element]*visit
 }
 
 // A finding identifies a change by what it says, which two keys may both say.
@@ -78,6 +94,7 @@ type place struct {
 	// pos is where the new element stands.
 	pos   contract.Position
 	depth int
+	step  *Step
 	// pinned keeps the target's field while nested types are compared that no
 	// consumer can name.
 	pinned bool
@@ -89,13 +106,20 @@ type detail struct {
 	oldPos, newPos contract.Position
 	// keeps are the directions that the rule breaks and this change does not.
 	keeps contract.Direction
+	facet contract.Facet
+	// level, if set, overrules the rule's.
+	level contract.Level
+}
+
+func of(aspect contract.Aspect, name string) contract.Facet {
+	return contract.Facet{Aspect: aspect, Name: name}
 }
 
 // report notes a change whose message is the place's label and then format.
 func (d *differ) report(at place, rule *Rule, x detail, format string, args ...any) {
 	c := Change{
-		Rule: rule, Level: rule.Level, Breaks: rule.Breaks &^ x.keeps, Remedy: rule.Remedy,
-		Old: x.before, New: x.after,
+		Rule: rule, Level: cmp.Or(x.level, rule.Level), Breaks: rule.Breaks &^ x.keeps, Obscures: rule.obscured(), Remedy: rule.Remedy,
+		Old: x.before, New: x.after, Step: at.step, Facet: x.facet,
 		Message: quote(cmp.Or(at.label, at.Subject)) + fmt.Sprintf(format, args...),
 		Pos:     x.newPos.Or(at.pos), Side: NewSide, Anchor: x.newPos.Or(at.pos),
 	}
@@ -108,9 +132,9 @@ func (d *differ) report(at place, rule *Rule, x detail, format string, args ...a
 	where := edit{rule, c.Pos, c.Side, c.Old, c.New}
 	i, ok := d.edits[where]
 	if !ok {
-		i = len(d.changes)
+		i = len(d.Changes)
 		d.edits[where] = i
-		d.changes = append(d.changes, c)
+		d.Changes = append(d.Changes, c)
 	}
 	d.reach(i, at.Target)
 	d.log = append(d.log, found{i, at.Target})
@@ -118,9 +142,10 @@ func (d *differ) report(at place, rule *Rule, x detail, format string, args ...a
 
 // reach adds a target to a change.
 func (d *differ) reach(i int, t Target) {
-	c := &d.changes[i]
-	d.reported[finding{c.Rule, t.Subject, c.Old, c.New}] = true
-	c.Targets = append(c.Targets, t)
+	c := &d.Changes[i]
+	if said := (finding{c.Rule, t.Subject, c.Old, c.New}); !d.reported[said] {
+		d.reported[said], c.Targets = true, append(c.Targets, t)
+	}
 }
 
 // A visit is the comparison of a shared part, and what it found.
@@ -136,7 +161,12 @@ func once[K comparable](d *differ, visits map[K]*visit, pair K, at place, compar
 	if first := visits[pair]; first != nil {
 		for _, f := range first.found {
 			t := f.target
-			t.Subject, t.Model = at.Subject+strings.TrimPrefix(t.Subject, first.subject), at.Model
+			if rest, below := strings.CutPrefix(t.Subject, first.subject); below {
+				t.Subject = at.Subject + rest
+			}
+			if t.Model = at.Model; t.Subject == at.Subject {
+				t = at.Target
+			}
 			d.reach(f.change, t)
 		}
 		return

@@ -15,7 +15,7 @@ func checkEdits(t *testing.T, frame string, edits []edit) {
 	t.Helper()
 	for _, e := range edits {
 		var rules, messages []string
-		for _, c := range diff.Compare(read(t, fmt.Sprintf(frame, e.before)), read(t, fmt.Sprintf(frame, e.after))) {
+		for _, c := range diff.Compare(read(t, fmt.Sprintf(frame, e.before)), read(t, fmt.Sprintf(frame, e.after))).Changes {
 			rules, messages = append(rules, c.Rule.ID), append(messages, c.Message)
 		}
 		if got := strings.Join(rules, " "); got != e.want {

@@ -9,27 +9,30 @@ import (
 	"github.com/countersign/countersign/internal/match"
 )
 
-// child returns the place of a field within at. The field is nil if it is new.
-func (at place) child(step string, record *contract.Record, f *contract.Field, pos contract.Position) place {
-	at.Subject, at.label, at.pos = at.Subject+step, "", pos
+// child returns the place of a field within at. The old field is nil if it is new.
+func (at place) child(name string, record *contract.Record, step Step, pos contract.Position) place {
+	step.Parent = at.step
+	at.Subject, at.label, at.pos, at.step = at.Subject+name, "", pos, &step
 	if at.depth++; !at.pinned {
-		at.Record, at.Field = record, f
+		at.Record, at.Field = record, step.Old
 	}
 	return at
 }
 
+var ofPresence = of(contract.OfPresence, "")
+
 // fields compares the paired fields of a record, each with what its model lends it.
 func (d *differ) fields(at place, record *contract.Record, set *match.Set[*contract.Field], oldLent, newLent map[string]loan) {
 	for _, f := range set.Removed {
-		x := detail{before: f.Name, oldPos: f.Pos}
+		x := detail{before: f.Name, oldPos: f.Pos, facet: ofPresence}
 		if !f.Required.On {
 			x.keeps = contract.Forward // old readers can do without it
 		}
-		d.report(at.child("."+f.Name, record, f, at.pos), FieldRemoved, x, " was removed.")
+		d.report(at.child("."+f.Name, record, Step{Old: f}, at.pos), FieldRemoved, x, " was removed.")
 	}
 	for _, f := range set.Added {
-		here, x := at.child("."+f.Name, record, nil, f.Pos), detail{after: f.Name}
-		if f.Required.On && !f.HasDefault {
+		here, x := at.child("."+f.Name, record, Step{New: f}, f.Pos), detail{after: f.Name, facet: ofPresence}
+		if f.Required.On && !f.HasDefault && !record.Derived {
 			d.report(here, FieldAddedRequired, x, " was added as a required field with no default.")
 		} else {
 			d.report(here, FieldAdded, x, " was added.")
@@ -40,35 +43,82 @@ func (d *differ) fields(at place, record *contract.Record, set *match.Set[*contr
 		return cmp.Or(strings.Compare(a.Old.Name, b.Old.Name), cmp.Compare(a.Old.Pos.Line, b.Old.Pos.Line))
 	})
 	for _, p := range set.Pairs {
-		here := at.child("."+p.Old.Name, record, p.Old, p.New.Pos)
+		here := at.child("."+p.Old.Name, record, Step{Old: p.Old, New: p.New}, p.New.Pos)
+		here.step.Old, here.step.New = withLoan(p.Old, oldLent[p.Old.Name]), withLoan(p.New, newLent[p.New.Name])
 		if p.Old.Name != p.New.Name {
 			d.renamed(here, FieldRenamed, p.Old.Name, p.New.Name, p.Guessed)
 		} else if from, to, moved := physicalNames(&p.Old.Element, &p.New.Element); moved {
 			d.report(here, FieldRenamed, detail{before: from, after: to, oldPos: p.Old.Physical.Pos, newPos: p.New.Physical.Pos},
 				" was renamed in the warehouse from %s to %s.", quote(from), quote(to))
 		}
-		d.field(here, withLoan(p.Old, oldLent[p.Old.Name]), withLoan(p.New, newLent[p.New.Name]))
+		if record.Numbered && p.Old.ID != p.New.ID && !d.acrossFormats {
+			d.report(here, MeaningChanged, detail{before: p.Old.ID, after: p.New.ID, facet: ofPresence}, " changed its number from %s to %s.", p.Old.ID, p.New.ID)
+		}
+		before := *here.step.Old
+		// A column that was computed all along has had its type all along.
+		if record.Derived && before.Type.Kind == contract.Untyped && p.New.Type.Kind != contract.Untyped {
+			before.Type = p.New.Type
+			d.report(here, MetadataChanged, detail{after: p.New.Type.Identity(), newPos: p.New.Type.Pos}, " now states its type, %s.", quote(p.New.Type.Text))
+		}
+		d.field(here, before, *here.step.New)
 	}
 }
 
-func withLoan(f *contract.Field, l loan) contract.Field {
+func withLoan(f *contract.Field, l loan) *contract.Field {
+	if len(l.promises)+len(l.keys) == 0 {
+		return f
+	}
 	whole := *f
 	whole.Promises = append(slices.Clip(f.Promises), l.promises...)
 	whole.Keys = append(slices.Clip(f.Keys), l.keys...)
-	return whole
+	return &whole
 }
 
 func (d *differ) field(at place, before, after contract.Field) {
-	d.fieldTypes(at, &before, &after)
+	if before.Type.Variants != nil || after.Type.Variants != nil {
+		before, after = asUnion(before), asUnion(after)
+		d.variants(at, before.Type, after.Type)
+	} else {
+		d.fieldTypes(at, &before, &after)
+	}
+	d.enforcement(at, &before, &after)
 	d.presence(at, &before, &after)
 	adoptEnum(&before, &after)
 	adoptEnum(&after, &before)
-	d.enum(at, before.Enum, after.Enum)
+	if before.Type.Definition == nil || after.Type.Definition == nil {
+		d.enum(at, before.Enum, after.Enum)
+	} else if before.Enum != nil && after.Enum != nil && sameDefinition(before.Type, after.Type) {
+		once(d, d.enums, [2]*contract.Enum{before.Enum, after.Enum}, at, func() { d.enum(at, before.Enum, after.Enum) })
+	}
 	d.constraints(at, before.Constraints, after.Constraints)
+	d.conditions(at, before.Conditions, after.Conditions)
 	d.keys(at, before.Keys, after.Keys)
 	d.promises(at, before.Promises, after.Promises)
 	d.deprecation(at, before.Deprecated, after.Deprecated)
 	d.traits(at, aboutValuesOf(after.Enum, before.Traits), aboutValuesOf(before.Enum, after.Traits))
+	d.definitions(at, &before, &after)
+}
+
+// enforcement gives one change where a check for nulls becomes a constraint, or
+// the reverse. The values are the same either way.
+func (d *differ) enforcement(at place, before, after *contract.Field) {
+	isCheck := func(p contract.Promise) bool { return p.Metric == contract.MetricNulls && p.IsAbsolute() }
+	adopt := func(checked, constrained *contract.Field) bool {
+		if checked.Nulls.State == contract.Forbidden || constrained.Nulls.State != contract.Forbidden || !slices.ContainsFunc(checked.Promises, isCheck) {
+			return false
+		}
+		if !slices.ContainsFunc(constrained.Promises, isCheck) {
+			checked.Promises = slices.DeleteFunc(slices.Clone(checked.Promises), isCheck)
+		}
+		checked.Nulls, checked.Required, checked.NullInType = constrained.Nulls, constrained.Required, false
+		return true
+	}
+	switch x := (detail{before: "nulls", oldPos: before.Nulls.Pos, newPos: after.Nulls.Pos}); {
+	case adopt(before, after):
+		d.report(at, QualityStrengthened, x, " was checked for nulls, and now cannot hold any.")
+	case adopt(after, before):
+		d.report(at, QualityWeakened, x, " could not hold nulls, and is now only checked for them.")
+	}
 }
 
 // presence gives one change where one key says both "present" and "not null".
@@ -83,18 +133,24 @@ func (d *differ) presence(at place, before, after *contract.Field) {
 	} else if nulls == 0 && after.NullInType && before.Nulls.State == contract.Unsaid {
 		nulls = +1
 	}
-	onNulls := detail{before: "nulls", oldPos: before.Nulls.Pos, newPos: after.Nulls.Pos.Or(after.Required.Pos)}
-	onPresence := detail{before: "presence", oldPos: before.Required.Pos, newPos: after.Required.Pos}
-	switch {
-	case nulls > 0:
+	// To have a type at all is one change, which the type reports.
+	if before.Type.Kind == contract.Any {
+		nulls = 0
+	}
+	onNulls := detail{before: "nulls", oldPos: before.Nulls.Pos, newPos: after.Nulls.Pos.Or(after.Required.Pos), facet: of(contract.OfNulls, "")}
+	onPresence := detail{before: "presence", oldPos: before.Required.Pos, newPos: after.Required.Pos, facet: ofPresence}
+	// In a JSON Schema the two are always separate keys.
+	separate := before.Values != nil && after.Values != nil
+	if nulls > 0 {
 		d.report(at, FieldBecameNullable, onNulls, " may now be null.")
-	case before.Required.On && !after.Required.On:
+	}
+	if before.Required.On && !after.Required.On && (nulls <= 0 || separate) {
 		d.report(at, FieldBecameOptional, onPresence, " may now be absent.")
 	}
-	switch {
-	case nulls < 0:
+	if nulls < 0 {
 		d.report(at, FieldBecameRequired, onNulls, " may no longer be null.")
-	case after.Required.On && !before.Required.On:
+	}
+	if after.Required.On && !before.Required.On && (nulls >= 0 || separate) {
 		d.report(at, FieldBecameRequired, onPresence, " is now required.")
 	}
 }

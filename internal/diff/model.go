@@ -25,26 +25,24 @@ func (d *differ) models(whole place, before, after []*contract.Model) {
 		d.report(place{Target: Target{Subject: m.Name}, pos: m.Pos}, ModelAdded, detail{after: m.Name}, " was added.")
 	}
 	for _, p := range set.Pairs {
+		first := len(d.Changes)
 		d.model(p)
+		d.consult(p, first)
 	}
+	d.Models = set.Pairs
 }
 
 // FieldNames returns the names of a model's top-level fields.
-func FieldNames(m *contract.Model) []string {
-	names := make([]string, len(m.Record.Fields))
-	for i, f := range m.Record.Fields {
-		names[i] = f.Name
-	}
-	return names
-}
+func FieldNames(m *contract.Model) []string { return namesIn(m.Record) }
 
 func (d *differ) model(p match.Pair[*contract.Model]) {
 	before, after := p.Old, p.New
 	at := place{Target: Target{Subject: before.Name, Model: before}, pos: after.Pos}
 	d.modelNames(at, p)
 	d.deprecation(at, before.Deprecated, after.Deprecated)
-	d.extra(at, before.Extra, after.Extra)
 	d.traits(at, before.Traits, after.Traits)
+	root := at
+	root.step = &Step{Old: before.Whole(), New: after.Whole()}
 
 	// What a model says about one of its fields is compared as the field's own,
 	// so it makes no difference where it is written.
@@ -52,7 +50,15 @@ func (d *differ) model(p match.Pair[*contract.Model]) {
 	names := newFieldNames(fields)
 	oldRest, oldLent := lend(before.Element, names.inOld)
 	newRest, newLent := lend(after.Element, names.inNew)
-	d.fields(at, before.Record, fields, oldLent, newLent)
+	if root.step.Old.Type.Record != nil && root.step.New.Type.Record != nil {
+		d.extra(root, before.Extra, after.Extra)
+		once(d, d.records, [2]*contract.Record{before.Record, after.Record}, root, func() { d.fields(root, before.Record, fields, oldLent, newLent) })
+	} else {
+		oldRest, newRest = loan{before.Promises, before.Keys}, loan{after.Promises, after.Keys}
+	}
+	if before.Value != nil || after.Value != nil {
+		d.field(root, *root.step.Old, *root.step.New)
+	}
 	d.promises(at, oldRest.promises, newRest.promises)
 	d.modelKeys(at, oldRest.keys, newRest.keys, names)
 }
@@ -166,7 +172,7 @@ func (d *differ) extra(at place, before, after contract.Permit) {
 	if d.acrossFormats && (before.State == contract.Unsaid || after.State == contract.Unsaid) {
 		return
 	}
-	x := detail{oldPos: before.Pos, newPos: after.Pos}
+	x := detail{oldPos: before.Pos, newPos: after.Pos, facet: of(contract.OfExtra, "")}
 	switch wasClosed, isClosed := before.State == contract.Forbidden, after.State == contract.Forbidden; {
 	case isClosed && !wasClosed:
 		x.after = "closed"

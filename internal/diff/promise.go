@@ -44,11 +44,11 @@ func (d *differ) promises(at place, before, after []contract.Promise) {
 		Guess(measure)
 	for _, p := range set.Removed {
 		rules := promiseRules[p.Kind]
-		d.report(at, rules.removed, detail{before: promiseIdentity(p), oldPos: p.Pos}, " lost the %s %s.", rules.noun, quote(describePromise(p)))
+		d.report(at, rules.removed, detail{before: promiseIdentity(p), oldPos: p.Pos, facet: facetOf(p)}, " lost the %s %s.", rules.noun, quote(describePromise(p)))
 	}
 	for _, p := range set.Added {
 		rules := promiseRules[p.Kind]
-		d.report(at, rules.added, detail{after: promiseIdentity(p), newPos: p.Pos}, " has the new %s %s.", rules.noun, quote(describePromise(p)))
+		d.report(at, rules.added, detail{after: promiseIdentity(p), newPos: p.Pos, facet: facetOf(p)}, " has the new %s %s.", rules.noun, quote(describePromise(p)))
 	}
 	for _, p := range set.Pairs {
 		d.promise(at, p.Old, p.New)
@@ -68,7 +68,7 @@ func (d *differ) promise(at place, before, after contract.Promise) {
 		before.Values, after.Values = nil, nil
 	}
 
-	x := detail{before: promiseIdentity(before), after: promiseIdentity(after), newPos: after.Pos}
+	x := detail{before: promiseIdentity(before), after: promiseIdentity(after), newPos: after.Pos, facet: facetOf(before)}
 	if x.before == x.after {
 		return
 	}
@@ -79,17 +79,20 @@ func (d *differ) promise(at place, before, after contract.Promise) {
 	if before.Range.Identity() != after.Range.Identity() {
 		x.newPos = after.Range.Pos.Or(after.Pos)
 	}
-	ordered := wording(before) == wording(after) && before.Values == after.Values && before.Range.Comparable(after.Range)
+	sameRows := before.Filter == after.Filter
+	ordered := (sameRows || before.Filter == "" || after.Filter == "") && wording(before) == wording(after) && before.Values == after.Values && before.Range.Comparable(after.Range)
 	switch {
 	case !ordered || (isPoint(before.Range) || isPoint(after.Range)) && !after.Range.Within(before.Range) && !before.Range.Within(after.Range):
 		from, to = contrast(from, to)
 		d.report(at, Undecided, x, " changed the %s %s to %s, which may promise less.", rules.noun, quote(from), quote(to))
-	case after.Range.Within(before.Range) && after.Severity >= before.Severity:
+	case after.Range.Within(before.Range) && after.Severity >= before.Severity && (sameRows || after.Filter == ""):
 		d.report(at, rules.strengthened, x, " strengthened the %s %s to %s.", rules.noun, quote(from), quote(to))
 	default:
 		d.report(at, rules.weakened, x, " weakened the %s %s to %s.", rules.noun, quote(from), quote(to))
 	}
 }
+
+func facetOf(p contract.Promise) contract.Facet { return of(contract.OfPromise, p.Metric) }
 
 // isPoint reports whether a range is one value, so that it has no direction.
 func isPoint(r contract.Range) bool {
@@ -105,7 +108,11 @@ func wording(p contract.Promise) string {
 }
 
 func promiseIdentity(p contract.Promise) string {
-	return strings.Join([]string{p.Metric, p.Field, p.Range.Identity(), listed(p.Values), p.Severity.String(), document.Abridge(wording(p))}, "|")
+	terms := wording(p)
+	if p.Filter != "" {
+		terms = strings.TrimSpace("filter: " + p.Filter + " " + terms)
+	}
+	return strings.Join([]string{p.Metric, p.Field, p.Range.Identity(), listed(p.Values), p.Severity.String(), document.Abridge(terms)}, "|")
 }
 
 // withTraits tells apart promises that differ only in what is said about them.
@@ -136,6 +143,9 @@ func describePromise(p contract.Promise) string {
 		text = p.Terms
 	default:
 		text += " (" + p.Terms + ") " + amount
+	}
+	if p.Filter != "" {
+		text = strings.TrimSpace(text) + " where " + p.Filter
 	}
 	return cmp.Or(strings.TrimSpace(text), p.Name)
 }

@@ -34,7 +34,7 @@ func pairByName[T any](before, after []T, element func(T) *contract.Element) *ma
 // description, a similar name, or the same place among their neighbours.
 func pairFields(before, after *contract.Record) *match.Set[*contract.Field] {
 	set := pairByName(before.Fields, after.Fields, func(f *contract.Field) *contract.Element { return &f.Element })
-	if len(set.Removed) == 0 || len(set.Added) == 0 {
+	if len(set.Removed) == 0 || len(set.Added) == 0 || before.Numbered && after.Numbered {
 		return set
 	}
 	set.Guess(func(f *contract.Field) string {
@@ -97,7 +97,7 @@ func nameLikeness(a, b string) float64 {
 }
 
 func (d *differ) renamed(at place, rule *Rule, from, to string, guessed bool) {
-	x := detail{before: from, after: to}
+	x := detail{before: from, after: to, facet: ofPresence}
 	if guessed {
 		d.report(at, rule, x, " is gone, and seems to have been renamed to %s.", quote(to))
 	} else {

@@ -23,6 +23,13 @@ type Rule struct {
 	Widens bool
 }
 
+func (r *Rule) obscured() contract.Direction {
+	if r.Obscures {
+		return contract.Full
+	}
+	return 0
+}
+
 var rules []*Rule
 
 func define(r Rule) *Rule {
@@ -59,7 +66,7 @@ var examples embed.FS
 
 // An Example shows a rule. It is the rule's test and its entry in the reference.
 type Example struct {
-	// Old and New are contract.yaml before and after. One is empty if there is none.
+	// Old and New are a contract before and after. One is empty if there is none.
 	Old, New string
 	// Finding is the message of the change.
 	Finding string

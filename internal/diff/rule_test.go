@@ -19,7 +19,7 @@ func read(t *testing.T, text string) *contract.Contract {
 	if text == "" {
 		return nil
 	}
-	f, err := catalog.Read(tree.Of(map[string]string{"contract.yaml": text}), "contract.yaml")
+	f, err := catalog.Read(tree.Of(map[string]string{"contract": text}), "contract")
 	if err != nil || len(f.Contracts) != 1 || len(f.Problems) > 0 {
 		t.Fatalf("reading %q: %+v, %v", text, f, err)
 	}
@@ -33,7 +33,7 @@ func TestEachRuleFindsJustItsExample(t *testing.T) {
 			if example.Old == example.New {
 				t.Fatalf("examples/%s.txtar is missing", rule.ID)
 			}
-			changes := diff.Compare(read(t, example.Old), read(t, example.New))
+			changes := diff.Compare(read(t, example.Old), read(t, example.New)).Changes
 			if len(changes) != 1 || changes[0].Rule != rule {
 				t.Fatalf("got %+v", changes)
 			}

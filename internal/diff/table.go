@@ -126,7 +126,7 @@ var (
 	})
 	StatusWithdrawn = define(Rule{
 		ID: "status-withdrawn", Level: major,
-		Summary: "A contract is retired, back to draft, or moved to where the policy asks less of it.",
+		Summary: "A contract is retired, disabled, back to draft, no longer enforced, less accessible, or moved to where the policy asks less of it.",
 		Remedy:  "Mark it as deprecated first.",
 	})
 	PolicyLoosened = define(Rule{
@@ -158,13 +158,17 @@ var (
 	})
 	EnumValueAdded = define(Rule{
 		ID: "enum-value-added", Level: minor, Breaks: forward, Widens: true,
-		Summary: "There is a new allowed value.",
+		Summary: "There is a new allowed value. It is major in an Avro enum that had no default, since old readers fail on it.",
 		Remedy:  "Make sure that consumers can handle a value they do not know.",
 	})
 	ConstraintLoosened = define(Rule{
 		ID: "constraint-loosened", Level: minor, Breaks: forward, Widens: true,
 		Summary: "A constraint allows more values, or a model now allows further fields.",
 		Remedy:  "Keep the old constraint.",
+	})
+	PresenceChanged = define(Rule{
+		ID: "presence-changed", Level: minor,
+		Summary: "A Protobuf field has gained or lost `optional`, which tells an unset field from one with its default.",
 	})
 	KeyAdded = define(Rule{
 		ID: "key-added", Level: minor, Breaks: backward,
@@ -200,7 +204,7 @@ var (
 	})
 	StatusRaised = define(Rule{
 		ID: "status-raised", Level: minor,
-		Summary: "A contract has left draft or retirement, or a deprecation is lifted.",
+		Summary: "A contract has left draft or retirement, is now enforced or more accessible, or a deprecation is lifted.",
 	})
 	DescriptionChanged = define(Rule{
 		ID: "description-changed", Level: patch,

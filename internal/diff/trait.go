@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ var traitRules = [...]struct{ added, changed *Rule }{
 	contract.Prose:          {DescriptionChanged, DescriptionChanged},
 	contract.Owner:          {OwnerChanged, OwnerChanged},
 	contract.Classification: {ClassificationChanged, ClassificationChanged},
+	contract.Tracking:       {PresenceChanged, PresenceChanged},
+	contract.Standing:       {MetadataChanged, MetadataChanged},
+	contract.Redirect:       {MetadataChanged, MetadataChanged},
 	contract.Location:       {LocationAdded, LocationChanged},
 	contract.Suspect:        {MetadataChanged, Undecided},
 	contract.Meaning:        {MetadataChanged, MeaningChanged},
@@ -30,24 +34,50 @@ func (d *differ) traits(at place, before, after []contract.Trait) {
 	set = match.Of(set.Removed, set.Added).By(func(t contract.Trait) string { return "named " + document.Fold(t.Name) })
 	for _, t := range set.Removed {
 		if !t.Default {
-			d.report(at, traitRules[t.Kind].changed, detail{before: traitIdentity(t), oldPos: t.Pos}, " no longer has %s.", quote(t.Name+": "+t.Value))
+			d.report(at, traitRules[t.Kind].changed, detail{before: traitIdentity(t), oldPos: t.Pos, facet: of(contract.OfTrait, t.Name)},
+				" no longer has %s.", quote(t.Name+": "+t.Value))
 		}
 	}
 	for _, t := range set.Added {
 		if !t.Default {
-			d.report(at, traitRules[t.Kind].added, detail{after: traitIdentity(t), newPos: t.Pos}, " now has %s.", quote(t.Name+": "+t.Value))
+			d.report(at, traitRules[t.Kind].added, detail{after: traitIdentity(t), newPos: t.Pos, facet: of(contract.OfTrait, t.Name)},
+				" now has %s.", quote(t.Name+": "+t.Value))
 		}
 	}
 	for _, p := range set.Pairs {
-		kind := max(p.Old.Kind, p.New.Kind)
-		x := detail{before: traitIdentity(p.Old), after: traitIdentity(p.New), newPos: p.New.Pos}
-		if kind == contract.Prose {
-			d.report(at, DescriptionChanged, x, " changed its %s: %s", contract.Mention(p.New.Name), quote(wordDiff(p.Old.Value, p.New.Value)))
-			continue
-		}
-		from, to := contrast(p.Old.Value, p.New.Value)
-		d.report(at, traitRules[kind].changed, x, " changed its %s from %s to %s.", contract.Mention(p.New.Name), quote(from), quote(to))
+		d.trait(at, p.Old, p.New)
 	}
+}
+
+func (d *differ) trait(at place, before, after contract.Trait) {
+	kind := max(before.Kind, after.Kind)
+	rule := traitRules[kind].changed
+	x := detail{before: traitIdentity(before), after: traitIdentity(after), newPos: after.Pos, facet: of(contract.OfTrait, after.Name)}
+	switch {
+	case kind == contract.Prose:
+		d.report(at, rule, x, " changed its %s: %s", contract.Mention(after.Name), quote(wordDiff(before.Value, after.Value)))
+		return
+	case kind == contract.Redirect:
+		d.redirect(at, before, x, after.Value)
+		return
+	case kind == contract.Standing && after.Rank < before.Rank:
+		rule = StatusWithdrawn
+	case kind == contract.Standing && after.Rank > before.Rank:
+		rule = StatusRaised
+	}
+	from, to := contrast(before.Value, after.Value)
+	d.report(at, rule, x, " changed its %s from %s to %s.", contract.Mention(after.Name), quote(from), quote(to))
+}
+
+// redirect reports a move of the latest version once, on the version that it leaves.
+func (d *differ) redirect(at place, before contract.Trait, x detail, to string) {
+	if before.Default {
+		return
+	}
+	d.report(at, MeaningChanged, x, " is no longer the latest version, so consumers that name none now get version %s.", quote(to))
+	c := &d.Changes[len(d.Changes)-1]
+	c.Redirects, c.Obscures = true, 0
+	c.Remedy = fmt.Sprintf("Set %s until they are ready.", quote(before.Name+": "+before.Value))
 }
 
 func traitIdentity(t contract.Trait) string {

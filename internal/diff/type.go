@@ -9,6 +9,7 @@ import (
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/match"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 func (d *differ) fieldTypes(at place, before, after *contract.Field) {
@@ -16,7 +17,7 @@ func (d *differ) fieldTypes(at place, before, after *contract.Field) {
 	if len(before.Alternates)+len(after.Alternates) == 0 {
 		return
 	}
-	at.pinned = true
+	at.pinned, at.step = true, nil
 	set := match.Of(before.Alternates, after.Alternates).By(func(a contract.Alternate) string { return document.Fold(a.Key) })
 	for _, p := range set.Pairs {
 		// An alternate that follows the type says nothing new.
@@ -36,14 +37,27 @@ func (d *differ) fieldTypes(at place, before, after *contract.Field) {
 	}
 }
 
+// longestPath bounds the steps in a subject that leads through definitions.
+const longestPath = 50
+
 // types compares two types and all that is nested in them. It returns the rule
 // that applies to the types themselves, if any.
 func (d *differ) types(at place, key string, before, after contract.Type) *Rule {
 	rule := d.typeChange(at, key, before, after)
 	isNested := func(t contract.Type) bool { return t.Record != nil || t.Elem != nil || t.Key != nil }
 	switch {
-	case rule == TypeChanged && before.Kind != after.Kind:
+	case rule == TypeChanged && (before.Kind != after.Kind || !sameDefinition(before, after)):
 		return rule
+	case before.Kind == contract.Any && before.Record == nil, after.Kind == contract.Any && after.Record == nil && before.Record == nil:
+		// What a type holds is part of having one.
+		if rule != nil {
+			return rule
+		}
+	case before.Definition != nil && before.Record != nil && before.Record.Numbered:
+		at.Subject, at.depth = before.Definition.Name, 0
+	case at.depth > longestPath && before.Record != nil && (before.Definition != nil || at.step != nil && at.step.Old.Values != nil):
+		// Definitions can be chained without end, so a long path starts anew.
+		at.Subject, at.depth = "…"+at.Subject[strings.LastIndex(at.Subject, ".")+1:], 0
 	case at.depth > document.MaxDepth && (isNested(before) || isNested(after)):
 		d.report(at, Undecided, detail{}, " nests too deeply to be compared.")
 		return rule
@@ -53,19 +67,37 @@ func (d *differ) types(at place, key string, before, after contract.Type) *Rule 
 		from, to := cmp.Or(before.Record, &contract.Record{}), cmp.Or(after.Record, &contract.Record{})
 		once(d, d.records, [2]*contract.Record{from, to}, at, func() { d.fields(at, from, pairFields(from, to), nil, nil) })
 	}
-	d.unnamedFields(at, "[key]", before.Key, after.Key)
-	d.unnamedFields(at, "[]", before.Elem, after.Elem)
+	d.unnamedFields(at, "[key]", Step{Via: AsKey, Old: before.Key, New: after.Key})
+	// Where further fields are forbidden, what they could be is not at issue.
+	if isClosed := func(t contract.Type) bool { return t.Extra.State == contract.Forbidden && t.Elem == nil }; !isClosed(before) && !isClosed(after) {
+		d.unnamedFields(at, "[]", Step{Via: AsElement, Old: before.Elem, New: after.Elem})
+	}
 	return rule
 }
 
-func (d *differ) unnamedFields(at place, step string, before, after *contract.Field) {
-	if before == nil && after == nil {
+// anything is what a JSON Schema allows where it is silent.
+var anything = &contract.Field{
+	Type:   contract.Type{Kind: contract.Any, Text: string(contract.Any)},
+	Nulls:  contract.Permit{State: contract.Allowed},
+	Values: valueset.Everything,
+}
+
+func (d *differ) unnamedFields(at place, name string, step Step) {
+	stated := cmp.Or(step.Old, step.New)
+	if stated == nil {
 		return
 	}
-	here := at.child(step, at.Record, cmp.Or(before, at.Field), at.pos)
-	before, after = cmp.Or(before, &contract.Field{}), cmp.Or(after, &contract.Field{})
-	here.pos = after.Pos.Or(at.pos)
-	once(d, d.unnamed, [2]*contract.Field{before, after}, here, func() { d.field(here, *before, *after) })
+	silence := &contract.Field{}
+	if stated.Values != nil {
+		silence = anything
+	}
+	target := cmp.Or(step.Old, at.Field)
+	step.Old, step.New = cmp.Or(step.Old, silence), cmp.Or(step.New, silence)
+	here := at.child(name, at.Record, step, step.New.Pos.Or(at.pos))
+	if !at.pinned {
+		here.Field = target
+	}
+	once(d, d.unnamed, [2]*contract.Field{step.Old, step.New}, here, func() { d.field(here, *step.Old, *step.New) })
 }
 
 func (d *differ) typeChange(at place, key string, before, after contract.Type) *Rule {
@@ -76,9 +108,16 @@ func (d *differ) typeChange(at place, key string, before, after contract.Type) *
 	if refines(before, after) || refines(after, before) {
 		rule = MetadataChanged
 	}
-	x := detail{before: before.Identity(), after: after.Identity(), oldPos: before.Pos, newPos: after.Pos}
+	x := detail{before: before.Identity(), after: after.Identity(), oldPos: before.Pos, newPos: after.Pos, facet: of(contract.OfType, "")}
 	if before.Kind == after.Kind {
 		x.newPos = after.MeasurePos.Or(after.Pos)
+	}
+	if before.Definition != nil && after.Definition != nil && before.Text != after.Text && at.step != nil && at.step.Parent == nil {
+		d.report(at, ModelRenamed, x, " was renamed from %s to %s.", quote(before.Text), quote(after.Text))
+		return rule
+	}
+	if before.Text == after.Text {
+		before.Text, after.Text = before.Text+" as "+before.Encoding, after.Text+" as "+after.Encoding
 	}
 	verb := map[*Rule]string{TypeWidened: "widened", TypeNarrowed: "narrowed", TypeChanged: "changed", MetadataChanged: "restated"}[rule]
 	d.report(at, rule, x, " %s its %s from %s to %s.", verb, contract.Mention(key), quote(cmp.Or(before.Text, "none")), quote(cmp.Or(after.Text, "none")))
@@ -96,8 +135,13 @@ func refines(exact, coarse contract.Type) bool {
 // relate returns the rule for going from one type to another, or nil if they are
 // the same. The same spelling is the same type even if the warehouse is another.
 func relate(before, after contract.Type) *Rule {
-	if before.Text == after.Text {
+	switch {
+	case before.Encoding != after.Encoding && before.Encoding != "" && after.Encoding != "":
+		return TypeChanged
+	case before.Text == after.Text && (before.Definition == nil || before.Kind == after.Kind):
 		return nil
+	case before.Definition != nil && after.Definition != nil && before.Definition.ID != after.Definition.ID:
+		return TypeChanged
 	}
 	switch wider, narrower := fits(before, after), fits(after, before); {
 	case wider && narrower:
@@ -112,6 +156,9 @@ func relate(before, after contract.Type) *Rule {
 
 // fits reports whether every value of a is a value of b.
 func fits(a, b contract.Type) bool {
+	if b.Kind == contract.Any && b.Length == 0 && b.MinLength == 0 || a.Kind == contract.Null {
+		return true
+	}
 	if a.Kind == contract.Union {
 		return atMost(a.Length, b.Length) && a.MinLength >= b.MinLength &&
 			!slices.ContainsFunc(a.Members, func(member contract.Type) bool { return !fitsMember(member, b) })
@@ -124,6 +171,8 @@ func fits(a, b contract.Type) bool {
 		return false
 	}
 	switch b.Kind {
+	case contract.Any:
+		return true
 	case contract.Number:
 		return a.Kind.IsNumber()
 	case contract.Integer:
@@ -131,7 +180,7 @@ func fits(a, b contract.Type) bool {
 			a.Kind == contract.Decimal && a.Scale == 0 && atMost(a.Precision, digits(b)-1))
 	case contract.Float:
 		// The mantissa of a float holds every integer of less than its width.
-		return a.Kind == contract.Float && a.Bits <= b.Bits || a.Kind == contract.Integer && a.Bits < b.Bits
+		return a.Kind == contract.Float && a.Bits <= b.Bits || a.Kind == contract.Integer && (a.Bits < b.Bits || b.Promoting)
 	case contract.Decimal:
 		if a.Kind == contract.Integer {
 			a = contract.Type{Kind: contract.Decimal, Precision: digits(a)}

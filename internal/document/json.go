@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 func (b *builder) parseJSON(text []byte) error {
@@ -67,9 +68,9 @@ func (p *jsonParser) value(depth int) (*Node, error) {
 	case string:
 		return scalar(Scalar, token, pos), nil
 	case json.Number:
-		return scalar(Scalar, token.String(), pos), nil
+		return bare(valueset.Number, token.String(), pos), nil
 	case bool:
-		return scalar(Scalar, strconv.FormatBool(token), pos), nil
+		return bare(valueset.Boolean, strconv.FormatBool(token), pos), nil
 	case json.Delim:
 		if depth == MaxDepth {
 			return nil, TooDeep(pos)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,9 +12,17 @@ import (
 	"github.com/countersign/countersign/internal/tree"
 )
 
+// igluName is the path of a schema in a Snowplow registry, which has no ending.
+var igluName = regexp.MustCompile(`/jsonschema/\d+-\d+-\d+$`)
+
 // IsDocument reports whether a file's name says YAML or JSON.
 func IsDocument(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+	return HasEnding(name, ".yaml", ".yml", ".json") || path.Ext(name) == "" && igluName.MatchString(name)
+}
+
+// HasEnding reports whether a file's name has one of the endings, in any letter case.
+func HasEnding(name string, endings ...string) bool {
+	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
 }
 
 // Fetch returns the contents of a file of a tree. An error is a

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // A Kind is the shape of a Node.
@@ -28,8 +29,10 @@ const (
 // stay text: 1.10 is not 1.1, and quotes make no difference. The methods accept
 // a nil node, which is Null.
 type Node struct {
-	kind    Kind
-	text    string
+	kind Kind
+	text string
+	// bare is set for a number or a boolean that has no quotes.
+	bare    valueset.Kind
 	items   []*Node
 	entries []Entry
 	Pos     contract.Position
@@ -54,9 +57,33 @@ func NewEntry(key, value string, pos contract.Position) Entry {
 
 // Group returns an entry whose value is a map of the given ones.
 func Group(key string, entries []Entry) Entry {
-	n := collection(Map, entries[0].Pos)
-	n.entries = entries
+	n := MapOf(entries[0].Pos, entries)
 	return Entry{Key: key, Folded: Fold(key), Pos: n.Pos, Value: n}
+}
+
+// ListOf returns a list that a reader has gathered at pos.
+func ListOf(pos contract.Position, items []*Node) *Node {
+	n := collection(List, pos)
+	n.items = items
+	return n
+}
+
+// MapOf returns a map that a reader has gathered at pos.
+func MapOf(pos contract.Position, entries []Entry) *Node {
+	n := collection(Map, pos)
+	n.entries = entries
+	return n
+}
+
+// Literal returns a word without quotes: null, true, false, or else a number.
+func Literal(text string, pos contract.Position) *Node {
+	switch text {
+	case "null":
+		return scalar(Null, "", pos)
+	case "true", "false":
+		return bare(valueset.Boolean, text, pos)
+	}
+	return bare(valueset.Number, text, pos)
 }
 
 // Fold makes the spellings of a key equal: primaryKey, primary_key, Primary-Key.

@@ -3,7 +3,6 @@ package document
 import (
 	"bytes"
 	"fmt"
-	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // A File is a parsed file.
@@ -32,7 +32,7 @@ func Parse(name string, data []byte) (*File, error) {
 	var err error
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
-	case strings.EqualFold(path.Ext(name), ".json"):
+	case HasEnding(name, ".json", ".avsc", ".avpr"):
 		err = b.parseJSON(text)
 	case looksLikeJSON(text):
 		// The YAML library refuses some valid JSON.
@@ -106,6 +106,12 @@ func (b *builder) addDocument(n *Node) error {
 
 func scalar(kind Kind, text string, pos contract.Position) *Node {
 	return &Node{kind: kind, text: text, Pos: pos, extent: extent{nodes: 1, bytes: len(text)}}
+}
+
+func bare(kind valueset.Kind, text string, pos contract.Position) *Node {
+	n := scalar(Scalar, text, pos)
+	n.bare = kind
+	return n
 }
 
 func collection(kind Kind, pos contract.Position) *Node {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // The library knows only the directive of YAML 1.1, but reads 1.2 documents.
@@ -41,6 +43,8 @@ func (b *builder) parseYAML(text []byte) error {
 	}
 }
 
+var bareKinds = map[string]valueset.Kind{"!!bool": valueset.Boolean, "!!int": valueset.Number, "!!float": valueset.Number}
+
 type converter struct {
 	*builder
 	// anchors holds the finished nodes that aliases may share.
@@ -64,7 +68,7 @@ func (c converter) convert(y *yaml.Node, depth int) (n *Node, err error) {
 	case y.Kind == yaml.ScalarNode && !strings.HasPrefix(y.Tag, "!!"):
 		n = scalar(Scalar, y.Tag+" "+y.Value, pos)
 	case y.Kind == yaml.ScalarNode:
-		n = scalar(Scalar, y.Value, pos)
+		n = bare(bareKinds[y.Tag], y.Value, pos)
 	case depth == MaxDepth:
 		return nil, TooDeep(pos)
 	case y.Kind == yaml.SequenceNode:

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,21 +15,32 @@ import (
 	"github.com/countersign/countersign/internal/tree"
 )
 
-// A Format reads the contracts of its kind from a file, and returns none where
-// there are none. An error that is a *contract.Problem makes the file
-// unreadable; any other means that something could not be fetched.
-type Format func(*Source) ([]*contract.Contract, error)
+// A Format is a kind of contract.
+type Format struct {
+	// Read returns the contracts of its kind in a file, if there are any. An error
+	// that is a *contract.Problem makes the file unreadable; any other means that
+	// something could not be fetched.
+	Read func(*Source) ([]*contract.Contract, error)
+	// Usual, if set, reports whether a file has a name of the format's own, and so
+	// is read wherever it lies.
+	Usual func(files tree.Finder, name string) bool
+	// Words give away a file of the format that cannot be parsed.
+	Words *regexp.Regexp
+}
 
 // A Source is a file being read. It notes the problems found, and the other
 // files that were looked at.
 type Source struct {
 	Path     string
 	Data     []byte
+	Language Language
 	Problems []contract.Problem
-	// Inputs are the other paths on which the result depends, absent ones too.
-	Inputs []string
+	Inputs   Inputs
+	// Recognised is set once a format has taken the file or a part of it, whether
+	// or not that holds a contract.
+	Recognised bool
 
-	files    tree.Finder
+	files    *Workspace
 	parsed   map[string]*document.File
 	claimed  map[*document.Node]bool
 	reported map[contract.Problem]bool
@@ -36,10 +48,11 @@ type Source struct {
 }
 
 // NewSource returns the source for a file's data, whose references lead into files.
-func NewSource(files tree.Finder, path string, data []byte) *Source {
+func NewSource(files *Workspace, path string, data []byte) *Source {
 	return &Source{
 		Path:     path,
 		Data:     data,
+		Language: languageOf(path, data),
 		files:    files,
 		parsed:   map[string]*document.File{},
 		claimed:  map[*document.Node]bool{},
@@ -61,7 +74,19 @@ func (s *Source) Report(problems ...contract.Problem) {
 // ReadDocuments offers each YAML or JSON document of the file that no format has
 // taken yet to read, which returns nil for one that is not its own.
 func (s *Source) ReadDocuments(read func(*document.Node) (*contract.Contract, error)) ([]*contract.Contract, error) {
-	file, err := s.parse(s.Path, s.Data)
+	return s.ReadSeveral(func(doc *document.Node) ([]*contract.Contract, bool, error) {
+		c, err := read(doc)
+		return []*contract.Contract{c}, c != nil, err
+	})
+}
+
+// ReadSeveral is ReadDocuments for a format whose documents hold any number of
+// contracts. There read says whether a document is its own.
+func (s *Source) ReadSeveral(read func(*document.Node) (_ []*contract.Contract, own bool, _ error)) ([]*contract.Contract, error) {
+	if s.Language != Documents {
+		return nil, nil
+	}
+	file, err := s.Parse(s.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -70,14 +95,16 @@ func (s *Source) ReadDocuments(read func(*document.Node) (*contract.Contract, er
 		if s.claimed[doc] {
 			continue
 		}
-		c, err := read(doc)
+		found, own, err := read(doc)
 		if err != nil {
 			return nil, err
 		}
-		if c != nil {
-			s.claimed[doc] = true
-			c.ID = cmp.Or(c.ID, contract.Stem(s.Path))
-			contracts = append(contracts, c)
+		if own {
+			s.claimed[doc], s.Recognised = true, true
+			for _, c := range found {
+				c.ID = cmp.Or(c.ID, contract.Stem(s.Path))
+			}
+			contracts = append(contracts, found...)
 		}
 	}
 	return contracts, nil
@@ -100,13 +127,21 @@ func (s *Source) Digest() string {
 			parts = append(parts, doc.Canonical(document.Ordered))
 		}
 	}
+	if len(parts) == 0 {
+		parts = []string{strings.Join(strings.Fields(string(s.Data)), " ")}
+	}
 	slices.Sort(parts)
 	return document.Abridge(strings.Join(parts, "\n"))
 }
 
-func (s *Source) parse(path string, data []byte) (*document.File, error) {
+// Parse returns the documents of the file itself, or of one that it can Fetch.
+func (s *Source) Parse(path string) (*document.File, error) {
 	if file := s.parsed[path]; file != nil {
 		return file, nil
+	}
+	data, err := s.Fetch(path)
+	if err != nil {
+		return nil, err
 	}
 	file, err := document.Parse(path, data)
 	if err != nil {
@@ -126,7 +161,8 @@ func AsProblem(err error) (contract.Problem, bool) {
 	return contract.Problem{}, false
 }
 
-func dangling(ref contract.Text, cause string) contract.Problem {
+// Dangling is the problem of a reference that cannot be followed, for some cause.
+func Dangling(ref contract.Text, cause string) contract.Problem {
 	return contract.Problem{
 		Code:    contract.DanglingReference,
 		Pos:     ref.Pos,

@@ -3,7 +3,6 @@ package format
 import (
 	"net/url"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +13,8 @@ import (
 // Referable reports whether a contract can depend on a file of that name. A
 // change to any other file needs no contract to be read.
 func Referable(name string) bool {
-	return document.IsDocument(name) || slices.Contains([]string{".sql", ".ddl", ".avsc"}, strings.ToLower(path.Ext(name)))
+	return document.IsDocument(name) || document.HasEnding(name, ".sql", ".ddl", ".avsc", ".avdl", ".avpr", ".proto") ||
+		document.HasEnding(name, ".py") && strings.Contains("/"+name, "/models/") // a dbt model
 }
 
 // Resolve follows a reference such as "types.yaml#/definitions/sku" that stands
@@ -25,13 +25,13 @@ func (s *Source) Resolve(ref contract.Text, root *document.Node) (*document.Node
 	name := ref.Pos.Path
 	if target != "" {
 		var ok bool
-		if name, ok = s.locate(ref, target); !ok {
+		if name, ok = s.Locate(ref, target); !ok {
 			return nil, nil
 		}
 	}
 	if name != s.Path {
-		file, err := s.load(ref, name)
-		if file == nil {
+		file, err := s.Parse(name)
+		if err != nil {
 			return nil, err
 		}
 		root = nil
@@ -39,28 +39,28 @@ func (s *Source) Resolve(ref contract.Text, root *document.Node) (*document.Node
 			root = file.Documents[0]
 		}
 	}
-	n := s.descend(root, pointer)
+	n := s.Descend(root, pointer)
 	if n == nil {
-		s.Report(dangling(ref, "leads to nothing"))
+		s.Report(Dangling(ref, "leads to nothing"))
 	}
 	return n, nil
 }
 
 // Include returns the text of the file that a reference names, or nil as Resolve does.
 func (s *Source) Include(ref contract.Text) ([]byte, error) {
-	name, ok := s.locate(ref, ref.Value)
+	name, ok := s.Locate(ref, ref.Value)
 	if !ok {
 		return nil, nil
 	}
-	data, _, err := s.fetch(ref, name)
+	data, err := s.Fetch(name)
 	return document.Decode(data), err
 }
 
 // ReportCycle notes a reference that only leads back to itself.
-func (s *Source) ReportCycle(ref contract.Text) { s.Report(dangling(ref, "leads back to itself")) }
+func (s *Source) ReportCycle(ref contract.Text) { s.Report(Dangling(ref, "leads back to itself")) }
 
-// locate returns the path of a reference's file, if it may be read.
-func (s *Source) locate(ref contract.Text, target string) (string, bool) {
+// Locate returns the path of a reference's file, if it is there and may be read.
+func (s *Source) Locate(ref contract.Text, target string) (string, bool) {
 	target = strings.TrimPrefix(target, "file://")
 	if strings.Contains(target, ":") {
 		return "", false
@@ -69,11 +69,13 @@ func (s *Source) locate(ref contract.Text, target string) (string, bool) {
 	var p contract.Problem
 	switch {
 	case path.IsAbs(target) || !s.files.Covers(name):
-		p = dangling(ref, "leaves the repository, so only its name is compared")
+		p = Dangling(ref, "leaves the repository, so only its name is compared")
 		p.Warning, p.Remedy = true, "Move the file into the repository to have it reviewed."
 	case !Referable(name):
-		p = dangling(ref, "names a file of a kind that is not read")
+		p = Dangling(ref, "names a file of a kind that is not read")
 		p.Remedy = "Give the file the ending `.yaml` or `.json`."
+	case name != s.Path && !s.Exists(name):
+		p = Dangling(ref, "names a file that does not exist")
 	default:
 		return name, true
 	}
@@ -81,34 +83,10 @@ func (s *Source) locate(ref contract.Text, target string) (string, bool) {
 	return "", false
 }
 
-func (s *Source) load(ref contract.Text, name string) (*document.File, error) {
-	if file := s.parsed[name]; file != nil {
-		return file, nil
-	}
-	data, found, err := s.fetch(ref, name)
-	if !found || err != nil {
-		return nil, err
-	}
-	return s.parse(name, data)
-}
-
-func (s *Source) fetch(ref contract.Text, name string) (data []byte, found bool, err error) {
-	if !slices.Contains(s.Inputs, name) {
-		s.Inputs = append(s.Inputs, name)
-	}
-	file, ok := s.files.Find(name)
-	if !ok {
-		s.Report(dangling(ref, "names a file that does not exist"))
-		return nil, false, nil
-	}
-	data, err = document.Fetch(name, file)
-	return data, true, err
-}
-
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 
-// descend follows a JSON pointer.
-func (s *Source) descend(n *document.Node, pointer string) *document.Node {
+// Descend follows a JSON pointer, and returns nil if it leads to nothing.
+func (s *Source) Descend(n *document.Node, pointer string) *document.Node {
 	for step := range strings.SplitSeq(unescape(pointer), "/") {
 		if step != "" && n != nil {
 			n = s.index(n)[pointerEscapes.Replace(step)]

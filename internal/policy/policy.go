@@ -55,8 +55,8 @@ func (d Consumer) Names(repository string, c *contract.Contract) bool {
 	if d.Repository != "" && !strings.EqualFold(d.Repository, repository) {
 		return false
 	}
-	return strings.EqualFold(d.Contract, c.ID) || strings.EqualFold(d.Contract, c.Family()) ||
-		strings.EqualFold(d.Contract, c.Label()) || Globs{d.Contract}.Match(c.Path())
+	is := func(name string) bool { return strings.EqualFold(d.Contract, name) }
+	return is(c.ID) || is(c.Family()) || is(c.Label()) || slices.ContainsFunc(c.Names, is) || Globs{d.Contract}.Match(c.Path())
 }
 
 // Settings are the part of a policy that can differ from path to path.

@@ -48,6 +48,11 @@ type jsonChange struct {
 	Line    int       `json:"line"`
 	Message string    `json:"message"`
 	Remedy  string    `json:"remedy,omitempty"`
+	// Example is a record that only one version accepts, and ReverseExample one
+	// that only the other does. A record may be null.
+	Example        json.RawMessage `json:"example,omitempty"`
+	ExampleValidIn diff.Side       `json:"example_valid_in,omitempty"`
+	ReverseExample json.RawMessage `json:"reverse_example,omitempty"`
 }
 
 type jsonConsumer struct {
@@ -122,7 +127,7 @@ func newJSONContract(f *review.Finding) jsonContract {
 	if f.New != nil {
 		out.NewVersion = f.New.Version.Value
 	}
-	for _, d := range []contract.Direction{contract.Backward, contract.Forward} {
+	for d := range c.Directions().Each {
 		out.Compatibility[d.String()] = nil
 		if compatible, decided := f.Compatible[d]; decided {
 			out.Compatibility[d.String()] = &compatible
@@ -139,6 +144,12 @@ func newJSONChange(c diff.Change) jsonChange {
 	}
 	if c.Level == contract.Major {
 		out.Remedy = c.Remedy
+	}
+	if len(c.Examples) > 0 {
+		out.Example, out.ExampleValidIn = json.RawMessage(spell(c.Examples[0].Record)), c.Examples[0].ValidIn
+	}
+	if len(c.Examples) > 1 {
+		out.ReverseExample = json.RawMessage(spell(c.Examples[1].Record))
 	}
 	return out
 }

@@ -48,6 +48,7 @@ type contractView struct {
 
 type changeView struct {
 	Rule, Level, Message, Remedy string
+	Example                      *exampleView
 	// Location is for terminals.
 	Location string
 }
@@ -114,6 +115,9 @@ func (v *view) addContract(f *review.Finding) {
 	advised := map[string]bool{}
 	for _, change := range f.Changes {
 		one := changeView{Rule: change.Rule.ID, Level: change.Level.String(), Message: change.Sentence(), Location: fmt.Sprint("line ", change.Pos.Line)}
+		if len(change.Examples) > 0 {
+			one.Example = new(newExampleView(change.Examples[0]))
+		}
 		if change.Pos.Path != c.Path() {
 			one.Location = location(change.Pos)
 		} else if change.Side == diff.OldSide {

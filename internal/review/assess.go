@@ -7,7 +7,6 @@ import (
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/match"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -51,7 +50,7 @@ func Assess(in Input) (*Assessment, error) {
 	}
 	a := newAssessor(policies.base.Policy, in.Repository, in.Branch)
 	a.scope.Anywhere = in.Anywhere || policies.base.blind()
-	a.baseTree = in.Base
+	a.baseTree, a.afterTree = in.Base, after
 
 	// The two sides of what has changed are read at the same time.
 	var base, fresh *catalog.Catalog
@@ -85,7 +84,7 @@ func Assess(in Input) (*Assessment, error) {
 	if err := a.movedOnBase(in, edited, base); err != nil {
 		return nil, err
 	}
-	a.note(unreviewed(a.scope, slices.Values(changed), after, proposed)...)
+	a.note(unreviewed(slices.Values(changed), proposed)...)
 	a.policyEdit(policies)
 	a.declarations(policies, pairs, oldContracts)
 	if err := a.appointPanels(); err != nil {
@@ -102,6 +101,7 @@ func AssessFiles(before, after *catalog.File, file *PolicyFile) (*Assessment, er
 		return nil, err
 	}
 	a := newAssessor(loaded.Policy, "", "")
+	a.named = true
 	a.note(loaded.problems...)
 	for _, f := range []*catalog.File{before, after} {
 		if f.Fault == nil && len(f.Contracts) == 0 {
@@ -112,6 +112,7 @@ func AssessFiles(before, after *catalog.File, file *PolicyFile) (*Assessment, er
 	a.setBase(before.Contracts, before.Contracts)
 	pairs := a.pairFiles([]*catalog.File{before}, []*catalog.File{after}, func(string) *catalog.File { return before })
 	if after.Fault == nil {
+		pairs.By(func(c *contract.Contract) string { return c.Local })
 		if len(pairs.Removed) == 1 && len(pairs.Added) == 1 {
 			pairs.By(func(*contract.Contract) string { return "the only one left" })
 		}
@@ -126,10 +127,10 @@ func AssessFiles(before, after *catalog.File, file *PolicyFile) (*Assessment, er
 // An assessor builds an Assessment.
 type assessor struct {
 	Assessment
-	policy             *policy.Policy
-	scope              catalog.Scope
-	repository, branch string
-	baseTree           tree.Tree
+	policy              *policy.Policy
+	scope               catalog.Scope
+	repository, branch  string
+	baseTree, afterTree tree.Tree
 	// onBase maps an old contract to its state at the tip of the base.
 	onBase map[*contract.Contract]*contract.Contract
 	// base and contracts are all those on the base and after the change.
@@ -137,6 +138,10 @@ type assessor struct {
 	// ids counts the contracts on the base by id.
 	ids      map[string]int
 	reported map[contract.Problem]bool
+	// named is set where the files were named on the command line.
+	named bool
+	// users holds a finding that covers a pair of definitions.
+	users map[[2]*contract.Element]*Finding
 }
 
 func newAssessor(p *policy.Policy, repository, branch string) *assessor {
@@ -144,6 +149,7 @@ func newAssessor(p *policy.Policy, repository, branch string) *assessor {
 		policy: p, scope: catalog.Scope{Policy: p}, repository: repository, branch: branch,
 		onBase:   map[*contract.Contract]*contract.Contract{},
 		ids:      map[string]int{},
+		users:    map[[2]*contract.Element]*Finding{},
 		reported: map[contract.Problem]bool{},
 	}
 }
@@ -202,17 +208,4 @@ func (a *assessor) note(problems ...contract.Problem) {
 	for _, p := range problems {
 		a.report(Problem{Problem: p})
 	}
-}
-
-func (a *assessor) judgeAll(pairs *match.Set[*contract.Contract]) {
-	for _, p := range pairs.Pairs {
-		a.judge(&Finding{Old: p.Old, New: p.New})
-	}
-	for _, c := range pairs.Removed {
-		a.judge(&Finding{Old: c})
-	}
-	for _, c := range pairs.Added {
-		a.judge(a.newcomer(c, pairs.Removed))
-	}
-	slices.SortStableFunc(a.Findings, byGravity)
 }

@@ -22,13 +22,17 @@ type consumer struct {
 
 // consumersOf returns the consumers of c that it or the policy declares, by name.
 func consumersOf(p *policy.Policy, repository string, c *contract.Contract) []consumer {
+	return gather(p, declarationsOf(p, repository, c))
+}
+
+func declarationsOf(p *policy.Policy, repository string, c *contract.Contract) []contract.Consumer {
 	declarations := slices.Clone(c.Consumers)
 	for _, d := range p.Consumers {
 		if d.Names(repository, c) {
 			declarations = append(declarations, d.Consumer)
 		}
 	}
-	return gather(p, declarations)
+	return declarations
 }
 
 // gather joins declarations by name, and finds their owners' handles.
@@ -47,7 +51,12 @@ func gather(p *policy.Policy, declarations []contract.Consumer) []consumer {
 	for i := range consumers {
 		var names []string
 		for _, d := range consumers[i].declarations {
-			names = append(names, d.Owners...)
+			handles, _ := p.Handles(d.Owners...)
+			for _, name := range d.Owners {
+				if own, _ := p.Handles(name); len(own) > 0 || !d.OneOwner || len(handles) == 0 {
+					names = append(names, name)
+				}
+			}
 		}
 		if len(names) == 0 {
 			names = []string{consumers[i].name}
@@ -75,9 +84,9 @@ func (c consumer) unmappedOwners() (contract.Problem, bool) {
 }
 
 // requireApprovals asks each consumer about the breaks that affect it, and the
-// fallback about those that affect none.
-func (a *assessor) requireApprovals(f *Finding, base *contract.Contract) {
-	claimed := make([]bool, len(f.Changes))
+// fallback about those that affect none and are not answered for elsewhere.
+func (a *assessor) requireApprovals(f *Finding, answered func(diff.Change) bool) {
+	base, claimed := a.tip(f.Old), make([]bool, len(f.Changes))
 	for _, c := range consumersOf(a.policy, a.repository, base) {
 		r := c.requirement(base.Label(), f.Exemption)
 		usages := a.usages(c, f, base)
@@ -102,7 +111,7 @@ func (a *assessor) requireApprovals(f *Finding, base *contract.Contract) {
 
 	unknown := &Requirement{Party: ForUnknown, Contract: base.Label(), Exemption: f.Exemption, State: Waiting, Pos: base.Pos}
 	for i, change := range f.Changes {
-		if isBreak(change) && !claimed[i] {
+		if isBreak(change) && !claimed[i] && !answered(change) {
 			for _, target := range change.Targets {
 				unknown.Breaks = append(unknown.Breaks, a.breakOf(base, change, target))
 			}
@@ -121,7 +130,7 @@ func (a *assessor) usages(c consumer, f *Finding, base *contract.Contract) []usa
 		if !isOnVersion(d, base) {
 			continue
 		}
-		u, unknown := usageOf(d, f.Old, base)
+		u, unknown := a.usageOf(d, f.Old, base)
 		if usages = append(usages, u); len(unknown) > 0 && f.Bump > contract.Patch && len(f.Old.Models) > 0 {
 			a.note(unknownFields(d, base, unknown))
 		}

@@ -32,14 +32,14 @@ func (a *assessor) declarations(p policies, pairs *match.Set[*contract.Contract]
 		}
 	}
 	for _, pair := range kept {
-		a.declarationsOf(p, pair.Old, pair.New)
+		a.compareDeclarations(p, pair.Old, pair.New)
 	}
 	if p.edited && a.holdsDefaults() {
 		a.defaultDeclarations(p)
 	}
 }
 
-func (a *assessor) declarationsOf(p policies, old, proposed *contract.Contract) {
+func (a *assessor) compareDeclarations(p policies, old, proposed *contract.Contract) {
 	base := a.tip(old)
 	before, after := consumersOf(p.before.Policy, a.repository, old), consumersOf(p.after.Policy, a.repository, proposed)
 	// A consumer that the base has gained meanwhile is kept by a merge, but can be
@@ -69,7 +69,7 @@ func (a *assessor) declarationsOf(p policies, old, proposed *contract.Contract) 
 // dropsFromReview reports whether an edit of the policy takes a file out of its scope.
 func (a *assessor) dropsFromReview(p policies, from, to string) bool {
 	includes := func(l loadedPolicy, path string) bool {
-		return catalog.Scope{Policy: l.Policy, Anywhere: a.scope.Anywhere}.Includes(path)
+		return catalog.Scope{Policy: l.Policy, Anywhere: a.scope.Anywhere}.Includes(a.afterTree, path)
 	}
 	return !includes(p.after, to) && (includes(p.before, from) || p.after.Ignore.Match(to) && !p.before.Ignore.Match(from))
 }

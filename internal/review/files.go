@@ -9,9 +9,7 @@ import (
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
-	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/match"
-	"github.com/countersign/countersign/internal/tree"
 )
 
 // differing returns the files of c that other has not read from the same inputs.
@@ -49,7 +47,9 @@ func (a *assessor) pairFiles(before, after []*catalog.File, previous func(name s
 		default:
 			readable = append(readable, f)
 		}
+		binding := slices.ContainsFunc(f.Contracts, a.binds)
 		for _, p := range f.Problems {
+			p.Warning = p.Warning || len(f.Contracts) > 0 && !binding
 			if key := problemKey(p); inherited[key] > 0 {
 				inherited[key]--
 				p.Warning = true
@@ -90,6 +90,9 @@ func inheritedProblems(files []*catalog.File) map[string]int {
 // has changed, so the approval is of the new contents as a whole.
 func (a *assessor) repaired(old, repaired *catalog.File) {
 	for _, c := range repaired.Contracts {
+		if !a.standsAlone(c) {
+			continue
+		}
 		unknown := &contract.Contract{ID: c.ID, Format: c.Format, Pos: contract.Start(old.Path), Traits: c.Traits}
 		message := fmt.Sprintf("%s could not be read before, so nobody can tell what has changed.", contract.Quote(c.Label()))
 		change := diff.OfContract(diff.Undecided, c, c.Pos, "unreadable", repaired.Digest(), message)
@@ -109,7 +112,7 @@ func (a *assessor) movedOnBase(in Input, edited []string, base *catalog.Catalog)
 	}
 	for _, c := range a.base {
 		arrives(contracts, c.Path())
-		for _, name := range base.Files[c.Path()].Inputs {
+		for name := range base.Files[c.Path()].Inputs.Paths {
 			arrives(inputs, name)
 		}
 	}
@@ -119,12 +122,12 @@ func (a *assessor) movedOnBase(in Input, edited []string, base *catalog.Catalog)
 			continue
 		}
 		moved := contents[in.MergeBase[name].ID] || inputs[path.Base(name)]
-		if !moved && (a.scope.Includes(name) || contracts[path.Base(name)]) {
+		if !moved && (a.scope.Includes(in.MergeBase, name) || contracts[path.Base(name)]) {
 			f, err := catalog.Read(in.MergeBase, name)
 			if err != nil {
 				return err
 			}
-			moved = len(f.Contracts) > 0
+			moved = slices.ContainsFunc(f.Contracts, a.binds)
 		}
 		if !moved {
 			continue
@@ -142,26 +145,20 @@ func (a *assessor) movedOnBase(in Input, edited []string, base *catalog.Catalog)
 
 // unreviewed warns of files that are in a place for contracts and that no format
 // reads, so that a pass is not taken for a judgement of them.
-func unreviewed(scope catalog.Scope, names iter.Seq[string], t tree.Tree, read *catalog.Catalog) []contract.Problem {
+func unreviewed(names iter.Seq[string], read *catalog.Catalog) []contract.Problem {
 	inputs := map[string]bool{}
 	for _, f := range read.Files {
-		for _, name := range f.Inputs {
+		for name := range f.Inputs.Paths {
 			inputs[name] = true
 		}
 	}
 	var problems []contract.Problem
 	for name := range names {
-		f := read.Files[name]
-		_, exists := t[name]
-		seemsOne := scope.Lists(name) || f != nil && f.Plausible
-		if !exists || inputs[name] || !seemsOne || f != nil && (f.Fault != nil || len(f.Contracts) > 0) {
+		if f := read.Files[name]; f == nil || inputs[name] || !f.Plausible || f.Fault != nil || len(f.Contracts) > 0 {
 			continue
 		}
 		p := catalog.NotAContract(name)
 		p.Warning, p.Message = true, "No contract was found in this file, so it is not reviewed."
-		if !document.IsDocument(name) {
-			p.Remedy = "Only YAML and JSON contracts are read."
-		}
 		problems = append(problems, p)
 	}
 	return problems

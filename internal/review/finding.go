@@ -10,23 +10,35 @@ import (
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
 	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/proof"
 )
 
 // newcomer returns the finding of a new contract, which is shown against the
 // version that it stands beside, if there is one.
 func (a *assessor) newcomer(c *contract.Contract, removed []*contract.Contract) *Finding {
+	stays := func(old *contract.Contract) bool {
+		return old != nil && !slices.ContainsFunc(removed, func(gone *contract.Contract) bool { return a.tip(gone) == old })
+	}
+	if old := catalog.Revised(c, a.base); stays(old) {
+		return &Finding{Old: old, New: c}
+	}
 	old := catalog.Predecessor(c, a.base)
-	if old == nil || slices.ContainsFunc(removed, func(gone *contract.Contract) bool { return a.tip(gone) == old }) {
+	if !stays(old) {
 		return &Finding{New: c}
 	}
 	return &Finding{Old: old, New: c, Beside: !catalog.ShareData(old, c)}
 }
 
 func (a *assessor) judge(f *Finding) {
-	changes := diff.Compare(f.Old, f.New)
+	compared := diff.Compare(f.Old, f.New)
+	changes := proof.Examine(compared)
 	if f.Old != nil && f.New != nil {
-		changes = slices.DeleteFunc(changes, isNewGeneration)
+		a.cover(f, compared)
 		from, to := f.Old.Path(), f.New.Path()
+		changes = slices.DeleteFunc(changes, func(c diff.Change) bool {
+			stayedBehind := from != to && !a.named && c.Rule == diff.MetadataChanged && strings.HasPrefix(c.Facet.Name, contract.OfFile)
+			return stayedBehind || isNewGeneration(c) || f.Beside && c.Redirects
+		})
 		if !f.Beside && a.policy.For(to).Laxer(a.policy.For(from)) {
 			move := diff.OfContract(diff.StatusWithdrawn, f.Old, f.New.Pos, "enforced", to,
 				fmt.Sprintf("%s moved to %s, where the policy asks less of it, or asks other people.", quote(f.Old.Label()), quote(to)))
@@ -35,7 +47,7 @@ func (a *assessor) judge(f *Finding) {
 		}
 	}
 	if f.Beside {
-		changes = append(changes, diff.Compare(nil, f.New)...)
+		changes = append(changes, diff.Compare(nil, f.New).Changes...)
 	}
 	a.grade(f, changes)
 }
@@ -49,7 +61,7 @@ func isNewGeneration(c diff.Change) bool {
 }
 
 // grade gives the changes their levels, and derives from them what the version
-// must be and who must approve.
+// must be.
 func (a *assessor) grade(f *Finding, changes []diff.Change) {
 	a.Findings = append(a.Findings, f)
 	base := f.New
@@ -63,7 +75,10 @@ func (a *assessor) grade(f *Finding, changes []diff.Change) {
 	}
 	f.Changes = g.apply(changes)
 	if taken, ok := unexplainedMajor(f); ok {
-		changes = append(changes, taken)
+		// A format's own rules leave no room for a word.
+		if !hasOwnRules(f.New) {
+			changes = append(changes, taken)
+		}
 		f.Changes = append(f.Changes, g.apply([]diff.Change{taken})...)
 	}
 	slices.SortStableFunc(f.Changes, func(x, y diff.Change) int { return cmp.Compare(y.Level, x.Level) })
@@ -71,18 +86,18 @@ func (a *assessor) grade(f *Finding, changes []diff.Change) {
 		f.Bump = f.Changes[0].Level
 	}
 	f.Compatible = map[contract.Direction]bool{}
-	for _, d := range []contract.Direction{contract.Backward, contract.Forward} {
+	for d := range (f.Contract().Directions() & cmp.Or(f.Old, f.New).Directions()).Each {
 		if compatible, decided := diff.Compatible(changes, d); decided {
 			f.Compatible[d] = compatible
 		}
 	}
-	if f.Old == nil || f.Beside {
-		return
-	}
-	if f.New != nil {
+	if f.Old != nil && f.New != nil && !f.Beside {
 		a.checkVersion(f, base, g)
 	}
-	a.requireApprovals(f, base)
+}
+
+func hasOwnRules(c *contract.Contract) bool {
+	return len(c.Models) > 0 && (c.Models[0].Judge != nil || c.Models[0].Validator != nil)
 }
 
 // A grader holds the voices that have a say in a change's level.
@@ -119,7 +134,7 @@ func (g grader) level(c diff.Change) contract.Level {
 		return contract.Major
 	case rules(false):
 		return min(c.Level, contract.Minor)
-	case c.Breaks&g.mode() != 0:
+	case (c.Breaks|c.Obscures)&g.mode() != 0:
 		return contract.Major
 	}
 	return c.Level

@@ -43,7 +43,7 @@ func changesBetween(t fataler, before, after string) []diff.Change {
 	if a == nil || b == nil {
 		t.Fatalf("no contract in one of\n%s\n---\n%s", before, after)
 	}
-	return diff.Compare(a, b)
+	return diff.Compare(a, b).Changes
 }
 
 // spell returns "rule subject" for each change.

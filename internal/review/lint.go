@@ -19,7 +19,7 @@ func LintAll(t tree.Tree, anywhere bool, p *policy.Policy, policyProblems []cont
 		return nil, err
 	}
 	a := lint(read.Sorted(), p, policyProblems)
-	a.note(unreviewed(scope, slices.Values(slices.Sorted(maps.Keys(t))), t, read)...)
+	a.note(unreviewed(slices.Values(slices.Sorted(maps.Keys(t))), read)...)
 	if len(policyProblems) == 0 {
 		a.note(unknownContracts(p, "", a.contracts)...)
 	}
@@ -42,7 +42,11 @@ func lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Pro
 		a.note(f.Problems...)
 	}
 	a.contracts = catalog.Contracts(files)
+	a.base = a.contracts
 	for _, c := range a.contracts {
+		if !a.standsAlone(c) {
+			continue
+		}
 		f := &Finding{New: c}
 		a.Findings = append(a.Findings, f)
 		if _, ok := contract.ParseVersion(c.Version.Value); !ok && c.Version.Value != "" {
@@ -56,7 +60,7 @@ func lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Pro
 				a.note(problem)
 			}
 			for _, d := range consumer.declarations {
-				if _, unknown := usageOf(d, c, c); len(unknown) > 0 && isOnVersion(d, c) {
+				if _, unknown := a.usageOf(d, c, c); len(unknown) > 0 && isOnVersion(d, c) {
 					a.note(unknownFields(d, c, unknown))
 				}
 			}

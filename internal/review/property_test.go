@@ -95,7 +95,7 @@ func TestNoEditOfAValueGoesUnreported(t *testing.T) {
 			original := *v.node
 			v.node.Value, v.node.Tag = edited(original.Value), "!!str"
 			// A file that is no longer a readable contract fails the check.
-			if after := read(t, "contract.yaml", dump(t, doc)); after != nil && !silent.MatchString(v.path) && len(diff.Compare(before, after)) == 0 {
+			if after := read(t, "contract.yaml", dump(t, doc)); after != nil && !silent.MatchString(v.path) && len(diff.Compare(before, after).Changes) == 0 {
 				t.Errorf("%s:%d: %s from %q to %q is not reported", name, original.Line, v.path, original.Value, v.node.Value)
 			}
 			*v.node = original

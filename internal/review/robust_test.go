@@ -135,7 +135,7 @@ func FuzzReview(f *testing.F) {
 			}
 		}
 		if c := read(t, contractPath, after); c != nil {
-			if changes := diff.Compare(c, read(t, contractPath, after)); len(changes) > 0 {
+			if changes := diff.Compare(c, read(t, contractPath, after)).Changes; len(changes) > 0 {
 				t.Errorf("differs from itself: %s", spell(changes))
 			}
 		}

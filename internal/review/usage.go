@@ -6,6 +6,7 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/policy"
 )
 
 // A usage is the part of a contract that one declaration relies on.
@@ -18,17 +19,26 @@ type usage struct {
 	used    contract.Closure
 }
 
-// usageOf looks up a declaration's fields in old. If any is unknown there and at
-// the tip of the base too, the usage is of everything.
-func usageOf(d contract.Consumer, old, base *contract.Contract) (u usage, unknown []string) {
+// usageOf looks up a declaration's fields in old. If any is unknown there, at the
+// tip of the base and in the other contracts that it names, the usage is of everything.
+func (a *assessor) usageOf(d contract.Consumer, old, base *contract.Contract) (u usage, unknown []string) {
 	u, later := newUsage(d), newUsage(d)
 	for _, path := range d.Fields {
-		if !u.addFrom(old, path) && !later.addFrom(base, path) && path != "*" {
+		if !u.addFrom(old, path) && !later.addFrom(base, path) && path != "*" && !a.isElsewhere(d, base, path) {
 			unknown = append(unknown, path)
 		}
 	}
 	u.everything = len(d.Fields) == 0 || len(unknown) > 0 || slices.Contains(d.Fields, "*")
 	return u, unknown
+}
+
+// isElsewhere reports whether a field is that of another contract which the same
+// declaration names, as it does all those in a file or a package.
+func (a *assessor) isElsewhere(d contract.Consumer, c *contract.Contract, path string) bool {
+	i := slices.IndexFunc(a.policy.Consumers, func(declared policy.Consumer) bool { return declared.Pos == d.Pos })
+	return i >= 0 && slices.ContainsFunc(a.base, func(other *contract.Contract) bool {
+		return newUsage(d).addFrom(other, path) && other.Family() != c.Family() && a.policy.Consumers[i].Names(a.repository, other)
+	})
 }
 
 func newUsage(d contract.Consumer) usage {
@@ -46,42 +56,43 @@ func (u usage) addFrom(c *contract.Contract, path string) (found bool) {
 
 // addFromModel adds what a path means in m, with or without the model's name.
 func (u usage) addFromModel(m *contract.Model, contractID, path string) bool {
-	found := u.add(m.Record, path)
+	whole := m.Whole()
+	found := u.addWithin(whole, path, map[*contract.Field]bool{})
 	for _, name := range []string{m.Name, contractID} {
 		switch rest, ok := cutStep(path, name); {
 		case !ok:
 		case rest == "*" || rest == "" && name == m.Name && !found:
-			u.used.Records[m.Record] = true
-			u.used.Add(m.Record.Fields...)
+			u.used.Add(whole)
 			found = true
-		case u.add(m.Record, rest):
+		case u.addWithin(whole, rest, map[*contract.Field]bool{}):
 			found = true
 		}
 	}
 	return found
 }
 
-func (u usage) add(r *contract.Record, path string) (found bool) {
-	for _, f := range r.Fields {
-		rest, ok := cutStep(path, f.Name)
-		if !ok {
-			continue
-		}
-		if rest == "" {
-			u.used.Add(f)
-			found = true
-			continue
-		}
-		// A path goes through the items of arrays and the values of maps unnamed.
-		var chain []*contract.Field
-		for ; f != nil && !slices.Contains(chain, f); f = f.Type.Elem {
-			if chain = append(chain, f); f.Type.Record != nil && u.add(f.Type.Record, rest) {
-				for _, parent := range chain {
-					u.parents[parent], u.parents[parent.Type.Key] = true, true
-				}
+// addWithin adds what a path means below f. It goes unnamed through the items of
+// arrays, the values of maps and the variants of unions, each of them once.
+func (u usage) addWithin(f *contract.Field, path string, passed map[*contract.Field]bool) (found bool) {
+	if known, again := passed[f]; again {
+		return known
+	}
+	passed[f] = false
+	for _, inner := range f.Within() {
+		found = u.addWithin(inner, path, passed) || found
+	}
+	if f.Type.Record != nil {
+		for _, child := range f.Type.Record.Fields {
+			if rest, ok := cutStep(path, child.Name); ok && rest == "" {
+				u.used.Add(child)
+				found = true
+			} else if ok && u.addWithin(child, rest, map[*contract.Field]bool{}) {
 				found = true
 			}
 		}
+	}
+	if passed[f] = found; found {
+		u.parents[f], u.parents[f.Type.Key] = true, true
 	}
 	return found
 }
@@ -99,6 +110,9 @@ func cutStep(path, name string) (rest string, ok bool) {
 
 // minds reports whether the consumer wants to be asked about such a change.
 func (u usage) minds(c diff.Change) bool {
+	if c.Redirects && u.Version != "" {
+		return false
+	}
 	return (isBreak(c) || u.Strict && c.Rule.Widens) && !slices.Contains(u.Tolerates, c.Rule.ID)
 }
 

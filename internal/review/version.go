@@ -44,9 +44,7 @@ func unexplainedMajor(f *Finding) (diff.Change, bool) {
 // owedBump returns the level that the version must rise by. Patch changes that
 // come from a shared file need none.
 func owedBump(f *Finding) contract.Level {
-	if f.Bump == contract.Patch && !slices.ContainsFunc(f.Changes, func(c diff.Change) bool {
-		return c.Pos.Path == f.New.Path() || c.Pos.Path == f.Old.Path()
-	}) {
+	if f.Bump == contract.Patch && !slices.ContainsFunc(f.Changes, f.holds) {
 		return contract.None
 	}
 	return f.Bump
@@ -123,7 +121,9 @@ func checkDeclared(p *Problem, f *Finding, owed contract.Level) bool {
 // in its name.
 func checkUnversioned(p *Problem, f *Finding, base *contract.Contract, violated bool, mode contract.Direction) bool {
 	generation, named := base.Generation()
-	if major, _ := f.New.Major(); f.Bump != contract.Major || major > max(generation, 1) || named && major > generation {
+	// To retire a version is to remove it, and to send consumers to another leaves it as it is.
+	inPlace := f.New.Status.Stage != contract.Retired && slices.ContainsFunc(f.Changes, func(c diff.Change) bool { return isBreak(c) && !c.Redirects })
+	if major, _ := f.New.Major(); !inPlace || major > max(generation, 1) || named && major > generation {
 		return false
 	}
 	switch {
@@ -134,7 +134,9 @@ func checkUnversioned(p *Problem, f *Finding, base *contract.Contract, violated 
 	case violated:
 		p.Code = contract.Incompatible
 		p.Message = fmt.Sprintf("%s promises %s compatibility, which only a new major version may break.", quote(base.Label()), mode)
-		p.Remedy = "Undo the break, or give the contract the version 2.0.0."
+		if p.Remedy = "Undo the break, or give the contract the version 2.0.0."; base.Local != "" {
+			p.Remedy = "Undo the break, and add a v2 beside it."
+		}
 	default:
 		return false
 	}

@@ -8,8 +8,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io/fs"
+	"iter"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 )
 
 // A Tree maps slash-separated paths to files. It is not changed once built.
@@ -31,6 +34,23 @@ type Finder interface {
 	Find(path string) (File, bool)
 	// Covers reports whether a clean path lies where files may be read.
 	Covers(path string) bool
+	// Below yields the paths in a folder and its subfolders, in any order.
+	Below(folder string) iter.Seq[string]
+}
+
+// IsBelow reports whether a file lies in a folder or a subfolder of it.
+func IsBelow(name, folder string) bool {
+	return strings.Trim(folder, "./") == "" || strings.HasPrefix(name, folder+"/")
+}
+
+// Above returns the folders that hold a file, from its own up to the last that
+// files covers.
+func Above(files Finder, name string) []string {
+	var folders []string
+	for folder := path.Dir(name); files.Covers(folder) && !slices.Contains(folders, folder); folder = path.Join(folder, "..") {
+		folders = append(folders, folder)
+	}
+	return folders
 }
 
 // Find implements Finder.
@@ -41,6 +61,17 @@ func (t Tree) Find(path string) (File, bool) {
 
 // Covers implements Finder.
 func (t Tree) Covers(path string) bool { return fs.ValidPath(path) }
+
+// Below implements Finder.
+func (t Tree) Below(folder string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for name := range t {
+			if IsBelow(name, folder) && !yield(name) {
+				return
+			}
+		}
+	}
+}
 
 // Of returns a tree that holds the given contents.
 func Of(contents map[string]string) Tree {

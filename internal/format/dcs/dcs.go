@@ -3,12 +3,16 @@
 package dcs
 
 import (
+	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/format/jsonschema"
 	"github.com/countersign/countersign/internal/sqltype"
 )
 
@@ -19,8 +23,10 @@ var (
 	keyDefinitions = element.Spelled("definitions")
 )
 
-// Read implements format.Format.
-func Read(src *format.Source) ([]*contract.Contract, error) {
+// Format reads such contracts.
+var Format = format.Format{Read: readFile, Words: regexp.MustCompile(`(?i)datacontract`)}
+
+func readFile(src *format.Source) ([]*contract.Contract, error) {
 	return src.ReadDocuments(func(doc *document.Node) (*contract.Contract, error) {
 		if doc.Get("dataContractSpecification") == nil {
 			return nil, nil
@@ -62,14 +68,12 @@ func readSchema(r *element.Reader, src *format.Source, c *contract.Contract, sch
 	specification := schema.Value.Get("specification")
 	if len(c.Models) == 0 && len(schema.Value.Entries()) == 2 {
 		style := r.Style
-		r.Style = element.Style{Types: r.Warehouse}
+		r.Style = element.Style{Types: r.Warehouse, Schemas: jsonschema.Embedding{}}
 		switch strings.ToLower(schema.Value.Get("type").Text()) {
 		case "dbt":
 			c.Models = r.Models(r.Specification(specification).Get("models"))
 		case "json-schema":
-			if models := r.Specification(specification); element.IsMap(models) && !element.ListsFields(models) {
-				c.Models = r.Models(models)
-			}
+			c.Models = jsonSchemaModels(r, c, r.Specification(specification))
 		}
 		if r.Style = style; len(c.Models) > 0 {
 			return nil
@@ -85,4 +89,24 @@ func readSchema(r *element.Reader, src *format.Source, c *contract.Contract, sch
 	}
 	c.Traits = append(c.Traits, trait)
 	return nil
+}
+
+// jsonSchemaModels reads one schema, or a map of them by the names of their models.
+func jsonSchemaModels(r *element.Reader, c *contract.Contract, n *document.Node) []*contract.Model {
+	if r.IsSchema(n) {
+		m := r.Embedded(contract.Element{Name: cmp.Or(c.ID, contract.Stem(c.Path())), Pos: n.Pos}, n)
+		m.Unnamed = true
+		return []*contract.Model{m}
+	}
+	if !element.IsMap(n) || element.ListsFields(n) {
+		return nil
+	}
+	if slices.ContainsFunc(n.Entries(), func(e document.Entry) bool { return !r.IsSchema(e.Value) }) {
+		return r.Models(n)
+	}
+	var models []*contract.Model
+	for _, e := range n.Entries() {
+		models = append(models, r.Embedded(contract.Element{Name: e.Key, Pos: e.Pos}, e.Value))
+	}
+	return models
 }

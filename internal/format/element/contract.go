@@ -65,7 +65,7 @@ func Title(c *contract.Contract, s *Section) {
 // or the first failure.
 func (r *Reader) Finish(c *contract.Contract, s *Section) (*contract.Contract, error) {
 	unknown := contract.Metadata
-	if !slices.ContainsFunc(c.Models, func(m *contract.Model) bool { return len(m.Record.Fields) > 0 }) {
+	if !slices.ContainsFunc(c.Models, describesFields) {
 		// The fields may be in any key that was not understood.
 		unknown = contract.Opaque
 		r.src.Report(contract.Problem{

@@ -27,7 +27,7 @@ func (r *Reader) Models(n *document.Node) []*contract.Model {
 			s.Absorb(contract.Metadata, e.Value.Entries()...)
 		}
 		unknown := contract.Metadata
-		if len(m.Record.Fields) == 0 {
+		if !describesFields(m) {
 			unknown = contract.Opaque
 		}
 		m.Traits = append(m.Traits, s.traits(contractTerms, unknown)...)
@@ -42,18 +42,24 @@ func (r *Reader) Model(e contract.Element, s *Section) *contract.Model {
 	e.Pos = e.Pos.Or(s.Pos)
 	m := &contract.Model{Element: e, Record: &contract.Record{}}
 	s.Absorb(contract.Suspect, s.Pick(keyConstraints, IsMap).Value.Entries()...)
-	fields := r.fieldList(s)
-	if fields.Value == nil {
-		fields = s.Pick(KeySchema, IsCollection)
-	}
-	r.fill(m.Record, fields, s.Pick(keyRequired, isNameList).Value, r.columnLists(s))
-	if m.Extra = r.extra(s); m.Extra.State == contract.Unsaid && r.Closed {
-		m.Extra.State = contract.Forbidden
+	if r.Embeds(s) {
+		m = r.Embedded(e, r.schemaIn(s.Pick(keyEmbedded, r.isEmbedded).Value))
+	} else {
+		fields := r.fieldList(s)
+		if fields.Value == nil {
+			fields = s.Pick(KeySchema, IsCollection)
+		}
+		r.fill(m.Record, fields, s.Pick(keyRequired, isNameList).Value, r.columnLists(s))
+		if m.Extra = r.extra(s); m.Extra.State == contract.Unsaid && r.Closed {
+			m.Extra.State = contract.Forbidden
+		}
 	}
 	r.modelKeys(s, m)
 	r.Promises(&m.Element, contract.Quality, s)
 	return m
 }
+
+func describesFields(m *contract.Model) bool { return len(m.Record.Fields) > 0 || m.Value != nil }
 
 func (r *Reader) fieldList(s *Section) document.Entry {
 	return r.Expect(s, KeyFields, IsCollection, "a list or a map of fields")

@@ -14,6 +14,15 @@ var promiseKeys = [...]Key{contract.Quality: keyQuality, contract.SLA: keySLA}
 
 // Promises takes a section's promises of one kind into e.
 func (r *Reader) Promises(e *contract.Element, kind contract.PromiseKind, s *Section) {
+	if r.Check != nil && kind == contract.Quality {
+		column := ""
+		if r.depth > 0 {
+			column = e.Name
+		}
+		for _, n := range s.Pick(keyChecks, IsList).Value.Items() {
+			e.Promises = append(e.Promises, r.Check(n, column)...)
+		}
+	}
 	for _, entry := range s.TakeAll(promiseKeys[kind], Anything) {
 		r.promises(e, kind, nil, entry.Value)
 	}

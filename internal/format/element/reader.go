@@ -31,6 +31,17 @@ type Style struct {
 	Closed bool
 	// DefaultTarget is what a service level is about unless it says otherwise.
 	DefaultTarget string
+	// Check, if set, reads an item under the key checks, of a column or of a model.
+	Check func(n *document.Node, column string) []contract.Promise
+	// Schemas, if set, reads a model that is described in another language.
+	Schemas Embedding
+}
+
+// An Embedding reads the schemas of some language that stand in a contract.
+type Embedding interface {
+	// Recognises reports whether n is such a schema, or refers to one.
+	Recognises(src *format.Source, n, root *document.Node) (bool, error)
+	Model(r *Reader, src *format.Source, e contract.Element, n, root *document.Node) (*contract.Model, error)
 }
 
 // A Reader reads the elements of one document. After a failure it goes on with

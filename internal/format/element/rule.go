@@ -125,7 +125,7 @@ func (d *draft) readStatements() {
 		d.addStatement(d.Pick(keyCondition, func(n *document.Node) bool { return expectation(new(contract.Promise), n.Text()) }))
 	}
 	for _, query := range d.TakeAll(slices.Concat(keyQuery, keyCondition), IsScalar) {
-		addTerms(&d.Promise, normalizeSQL(query.Value.Text()))
+		addTerms(&d.Promise, NormalizeSQL(query.Value.Text()))
 		d.hasQuery = true
 	}
 }

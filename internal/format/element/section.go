@@ -155,6 +155,17 @@ func (s *Section) Sift(keep func(within string, e document.Entry) bool) {
 	}
 }
 
+// Rest returns the entries that have not been taken.
+func (s *Section) Rest() []document.Entry {
+	var rest []document.Entry
+	for _, sl := range s.slots {
+		if !sl.taken {
+			rest = append(rest, sl.Entry)
+		}
+	}
+	return rest
+}
+
 // TextOf returns a scalar entry's text, placed at its value.
 func TextOf(e document.Entry) contract.Text {
 	if e.Value == nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
-	"github.com/countersign/countersign/internal/format/soda"
+	"github.com/countersign/countersign/internal/format/sodacl"
 )
 
 var keySpecification = Spelled("specification")
@@ -37,21 +37,21 @@ func (r *Reader) ContractQuality(e *contract.Element, models []*contract.Model, 
 }
 
 // elsewhere returns a check as a promise of the element called name.
-func elsewhere(check soda.Check, name string) contract.Promise {
+func elsewhere(check sodacl.Check, name string) contract.Promise {
 	if check.Dataset != "" && !strings.EqualFold(check.Dataset, name) {
 		addTerms(&check.Promise, "for "+check.Dataset)
 	}
 	return check.Promise
 }
 
-func (r *Reader) sodaCL(e *contract.Element, n *document.Node) []soda.Check {
+func (r *Reader) sodaCL(e *contract.Element, n *document.Node) []sodacl.Check {
 	s := r.Section(n)
 	s.Pick(keyType, IsScalar)
 	entry := s.Pick(keySpecification, Anything)
 	e.Traits = append(e.Traits, s.traits(promiseTerms, contract.Opaque)...)
 	specification := r.Specification(entry.Value)
 	if !IsMap(specification) {
-		return []soda.Check{{Promise: contract.Promise{Metric: "SodaCL", Terms: entry.Value.Canonical(document.Ordered), Pos: entry.Pos}}}
+		return []sodacl.Check{{Promise: contract.Promise{Metric: "SodaCL", Terms: entry.Value.Canonical(document.Ordered), Pos: entry.Pos}}}
 	}
-	return soda.Checks(specification)
+	return sodacl.Checks(specification)
 }

@@ -73,7 +73,7 @@ var looksLikeSQL = regexp.MustCompile(`[<>=]|'[^']*'|(?i)^select\s`)
 func normalize(text string) string {
 	// In a text that is only likely to be SQL, what looks like a comment may be none.
 	if looksLikeSQL.MatchString(text) && !strings.Contains(text, "--") && !strings.Contains(text, "/*") {
-		return normalizeSQL(text)
+		return NormalizeSQL(text)
 	}
 	if !strings.ContainsAny(text, `'"`) {
 		text = strings.ToLower(text)
@@ -83,8 +83,8 @@ func normalize(text string) string {
 
 var sqlToken = regexp.MustCompile(`--[^\n]*|/\*(?s:.*?)\*/|'[^']*'|"[^"]*"|[\pL\pN_.]+|[<>=!|:]+|\S`)
 
-// normalizeSQL drops comments, and evens out spacing and letter case outside quotes.
-func normalizeSQL(text string) string {
+// NormalizeSQL drops comments, and evens out spacing and letter case outside quotes.
+func NormalizeSQL(text string) string {
 	var b strings.Builder
 	last := "("
 	for _, token := range sqlToken.FindAllString(text, -1) {

@@ -58,6 +58,8 @@ var (
 	// keyPlainlyQuality are the spellings that only a contract would use.
 	keyPlainlyQuality = Spelled("quality quality_checks quality_rules data_quality data_quality_rules data_quality_checks dq_rules dq_checks")
 
+	keyChecks          = Spelled("checks")
+	keyEmbedded        = Spelled("schema json_schema payload_schema event_schema message_schema value_schema payload")
 	keyModelName       = Spelled("name table table_name entity dataset model")
 	keyOptionalColumns = Spelled("optional_columns optional_fields")
 	keyPhysicalName    = Spelled("physical_name")
@@ -202,7 +204,7 @@ func everywhere() terms {
 var (
 	fieldTerms = everywhere().
 			with(contract.Meaning, "default default_value avro_default", "dimensions", "distanceMetric",
-			"embeddingModel", "embeddingModelVersion", "avroLogicalType", "encoding").
+			"embeddingModel", "embeddingModelVersion", "avroLogicalType", "encoding", "contentEncoding", "contentMediaType").
 		with(contract.Opaque, "dependencies", "elementType=float32", "semanticType=column", "normalized=false").
 		with(contract.Metadata, "partitioned partitionStatus=false", "partitionKeyPosition=-1",
 			"primaryKeyPosition=-1", "clusterStatus=false", "clusterKeyPosition=-1",

@@ -15,7 +15,8 @@ import (
 
 // Metrics that readers refer to by name.
 const (
-	Nulls               = "nulls"
+	Nulls               = contract.MetricNulls
+	Duplicates          = "duplicates"
 	Invalid             = "invalid values"
 	Freshness           = "freshness"
 	Availability        = "availability"
@@ -56,7 +57,7 @@ var definitions = []definition{
 	{"error rate", lower, plain, sla, []string{"error rate"}, "er"},
 	{Nulls, lower, counted, quality, []string{"null", "nulls"}, ""},
 	{"missing values", lower, counted, quality, []string{"missing"}, ""},
-	{"duplicates", lower, counted, quality, []string{"duplicate", "duplicates"}, ""},
+	{Duplicates, lower, counted, quality, []string{"duplicate", "duplicates"}, ""},
 	{Invalid, lower, counted, quality, []string{"invalid", "valid values", "accepted values", "allowed values"}, ""},
 	{"completeness", higher, share, quality, []string{"completeness"}, ""},
 	{"accuracy", higher, share, quality, []string{"accuracy"}, ""},

@@ -4,6 +4,7 @@
 package odcs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,8 +22,10 @@ var (
 	keyDefaultElement = element.Spelled("slaDefaultElement slaDefaultColumn")
 )
 
-// Read implements format.Format.
-func Read(src *format.Source) ([]*contract.Contract, error) {
+// Format reads such contracts.
+var Format = format.Format{Read: readFile, Words: regexp.MustCompile(`(?i)datacontract`)}
+
+func readFile(src *format.Source) ([]*contract.Contract, error) {
 	return src.ReadDocuments(func(doc *document.Node) (*contract.Contract, error) {
 		if !strings.EqualFold(doc.Get("kind").Text(), "DataContract") || isHomeGrown(doc) {
 			return nil, nil

@@ -5,6 +5,7 @@ package plain
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/format/jsonschema"
 )
 
 var (
@@ -20,31 +22,29 @@ var (
 	keyIdentity    = slices.Concat(element.KeyID, element.KeyEntity, element.KeyTable, element.KeyDataset, element.KeyName)
 )
 
-// Read implements format.Format.
-func Read(src *format.Source) ([]*contract.Contract, error) {
+// Format reads such contracts.
+var Format = format.Format{Read: readFile, Words: regexp.MustCompile(`(?i)\b(columns|fields|schema|dataset|sla)"?\s*:`)}
+
+func readFile(src *format.Source) ([]*contract.Contract, error) {
 	return src.ReadDocuments(func(doc *document.Node) (*contract.Contract, error) {
 		if !element.IsMap(doc) || isForeign(doc) {
 			return nil, nil
 		}
-		r := element.NewReader(src, doc, element.Style{})
+		r := element.NewReader(src, doc, element.Style{Schemas: jsonschema.Embedding{}})
 		top := unwrap(r, doc)
-		if !isContract(doc, top) {
-			return nil, nil
+		if !isContract(doc, top) && !r.Embeds(top) {
+			return nil, r.Err()
 		}
 		return read(r, top)
 	})
 }
 
 // isForeign reports whether a document belongs to another language that lists
-// fields too, and would be misread: dbt, JSON Schema, Avro, OpenAPI, or a
-// definition that contracts share.
+// fields too, and would be misread: OpenAPI, or a definition that contracts share.
 func isForeign(doc *document.Node) bool {
-	isDBT := element.IsList(doc.Get("models")) && (doc.Get("version") == nil || doc.Get("version").Text() == "2") &&
-		!slices.ContainsFunc(doc.Entries(), func(e document.Entry) bool { return slices.Contains(keyIdentity, e.Folded) })
 	isType := slices.Contains([]string{"object", "record", "struct", "array"}, doc.Get("type").Text()) &&
 		doc.Get("version") == nil && doc.Get("owner") == nil
-	return isDBT || isType || strings.Contains(doc.Get("$schema").Text(), "json-schema.org") ||
-		doc.Get("openapi") != nil || doc.Get("asyncapi") != nil || doc.Get("swagger") != nil
+	return isType || doc.Get("openapi") != nil || doc.Get("asyncapi") != nil || doc.Get("swagger") != nil
 }
 
 // isContract reports whether a document lists fields, or at least says that it
@@ -87,8 +87,8 @@ func unwrap(r *element.Reader, doc *document.Node) *element.Section {
 		if !lift(element.KeyWrapper, element.IsMap, "") &&
 			!lift(element.KeyTable, element.IsMap, "table") &&
 			!lift(slices.Concat(element.KeyDataset, element.KeyEntity), element.IsMap, "entity") &&
-			!lift(element.KeySchema, func(n *document.Node) bool { return isSchemaHeading(n, top) }, "entity") &&
-			!r.Follow(top, element.KeySchema) && !liftOwnHeadings(top) {
+			(r.Embeds(top) || !lift(element.KeySchema, func(n *document.Node) bool { return isSchemaHeading(n, top) }, "entity") &&
+				!r.Follow(top, element.KeySchema) && !liftOwnHeadings(top)) {
 			break
 		}
 	}

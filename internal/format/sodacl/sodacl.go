@@ -1,5 +1,5 @@
-// Package soda reads SodaCL, Soda's language of data checks.
-package soda
+// Package sodacl reads SodaCL, Soda's language of data checks.
+package sodacl
 
 import (
 	"regexp"
@@ -25,6 +25,23 @@ var (
 	between     = regexp.MustCompile(`^between\s+(\(?)\[?\s*(\S+)\s+and\s+([^\s)\]]+)\s*\]?(\)?)$`)
 )
 
+// Is reports whether a document is SodaCL.
+func Is(doc *document.Node) bool {
+	return slices.ContainsFunc(doc.Entries(), func(e document.Entry) bool {
+		return blockHeader.MatchString(e.Key) || strings.HasPrefix(e.Key, "for each dataset ")
+	})
+}
+
+var setUpHeader = regexp.MustCompile(`(?i)^(?:checks for|filter|configurations for)\s+(\S+)`)
+
+// Dataset returns the dataset that a block's heading names, if any.
+func Dataset(heading string) string {
+	if m := setUpHeader.FindStringSubmatch(heading); m != nil {
+		return strings.Trim(m[1], `"`)
+	}
+	return ""
+}
+
 // Checks reads a SodaCL document. What it cannot take apart becomes a promise
 // that compares as text.
 func Checks(doc *document.Node) []Check {
@@ -32,9 +49,9 @@ func Checks(doc *document.Node) []Check {
 	for _, block := range doc.Entries() {
 		m := blockHeader.FindStringSubmatch(block.Key)
 		if m == nil {
-			checks = append(checks, Check{Promise: contract.Promise{
-				Metric: block.Key, Terms: block.Value.Canonical(document.Unordered), Pos: block.Pos,
-			}})
+			for _, p := range readOther(block) {
+				checks = append(checks, Check{Dataset: Dataset(block.Key), Promise: p})
+			}
 			continue
 		}
 		for _, item := range block.Value.Items() {
@@ -47,19 +64,43 @@ func Checks(doc *document.Node) []Check {
 	return checks
 }
 
-func readItem(item *document.Node) []contract.Promise {
-	if item.Kind() != document.Map {
-		return readCheck(item.Canonical(document.Unordered), nil, item.Pos)
+// readOther reads a block that is no list of checks. Of "for each dataset", each
+// check is a promise on each dataset listed.
+func readOther(block document.Entry) []contract.Promise {
+	datasets, ok := block.Value.Get("datasets").Texts()
+	checks := block.Value.Get("checks").Items()
+	const most = 10_000
+	if !ok || len(block.Value.Entries()) != 2 || len(datasets)*len(checks) == 0 || len(datasets)*len(checks) > most ||
+		slices.ContainsFunc(datasets, func(d string) bool { return strings.HasPrefix(d, "exclude ") }) {
+		return []contract.Promise{{Metric: block.Key, Terms: block.Value.Canonical(document.Unordered), Pos: block.Pos}}
 	}
 	var promises []contract.Promise
-	for _, e := range item.Entries() {
-		promises = append(promises, readCheck(e.Key, e.Value, e.Pos)...)
+	for _, item := range checks {
+		for _, p := range readItem(item) {
+			for _, dataset := range datasets {
+				one := p
+				one.Terms = strings.TrimSpace(p.Terms + " for " + strings.TrimPrefix(dataset, "include "))
+				promises = append(promises, one)
+			}
+		}
 	}
 	return promises
 }
 
-// readCheck gives one promise, or one for each of the check's warn and fail zones.
-func readCheck(text string, options *document.Node, pos contract.Position) []contract.Promise {
+func readItem(item *document.Node) []contract.Promise {
+	if item.Kind() != document.Map {
+		return Promises(item.Canonical(document.Unordered), nil, item.Pos)
+	}
+	var promises []contract.Promise
+	for _, e := range item.Entries() {
+		promises = append(promises, Promises(e.Key, e.Value, e.Pos)...)
+	}
+	return promises
+}
+
+// Promises reads one check. It gives one promise, or one for each of the check's
+// warn and fail zones and of its bounds on valid values.
+func Promises(text string, options *document.Node, pos contract.Position) []contract.Promise {
 	text = strings.Join(strings.Fields(text), " ")
 	p := contract.Promise{Metric: text, Pos: pos}
 	var label metric.Label
@@ -81,7 +122,8 @@ func readCheck(text string, options *document.Node, pos contract.Position) []con
 		}
 	}
 
-	var zones []document.Entry
+	var zones, bounds []document.Entry
+	tolerant := p.Range.Identity() != "..0"
 	for _, e := range options.Entries() {
 		values, isList := e.Value.Texts()
 		switch {
@@ -92,7 +134,11 @@ func readCheck(text string, options *document.Node, pos contract.Position) []con
 			for i, item := range e.Value.Items() {
 				p.Values.Values = append(p.Values.Values, contract.Text{Value: values[i], Pos: item.Pos})
 			}
-		case slices.Contains([]string{"name", "attributes", "identity", "sampleslimit", "samplescolumns"}, e.Folded):
+		case validBounds[e.Folded].of != "" && p.Metric == metric.Invalid && !tolerant && isAmount(e.Value):
+			bounds = append(bounds, e)
+		case e.Folded == "filter" && e.Value.Kind() == document.Scalar:
+			p.Filter = strings.Join(strings.Fields(e.Value.Text()), " ")
+		case slices.Contains([]string{"name", "qualifier", "attributes", "identity", "sampleslimit", "samplescolumns"}, e.Folded):
 			p.Traits = append(p.Traits, contract.Trait{Name: e.Key, Value: e.Value.Canonical(document.Unordered), Pos: e.Pos})
 		default:
 			terms = append(terms, e.Key+": "+e.Value.Canonical(document.Unordered))
@@ -105,13 +151,34 @@ func readCheck(text string, options *document.Node, pos contract.Position) []con
 	p.Name, p.Terms = options.Get("name").Text(), strings.TrimSpace(strings.Join(terms, " "))
 
 	var promises []contract.Promise
-	if len(zones) == 0 || !p.Range.IsZero() {
+	if onlyBounds := len(bounds) > 0 && p.Values == nil && p.Terms == ""; !onlyBounds && (len(zones) == 0 || !p.Range.IsZero()) {
 		promises = append(promises, p)
+	}
+	for _, e := range bounds {
+		b, bounded := validBounds[e.Folded], p
+		amount, _ := quantity.Parse(e.Value.Text(), "")
+		bounded.Metric, bounded.Values, bounded.Terms, bounded.Pos, bounded.Range = b.of, nil, "", e.Pos, amount.Range(b.op)
+		bounded.Range.Text = string(b.op) + " " + e.Value.Text()
+		promises = append(promises, bounded)
 	}
 	for _, zone := range zones {
 		promises = append(promises, readZone(p, label, zone)...)
 	}
 	return promises
+}
+
+// validBounds are the options that, where no value may be invalid, bound every value.
+var validBounds = map[string]struct {
+	of string
+	op quantity.Operator
+}{
+	"validmin": {"value", quantity.AtLeast}, "validmax": {"value", quantity.AtMost},
+	"validminlength": {"length", quantity.AtLeast}, "validmaxlength": {"length", quantity.AtMost},
+}
+
+func isAmount(n *document.Node) bool {
+	_, ok := quantity.Parse(n.Text(), "")
+	return ok
 }
 
 func readZone(p contract.Promise, label metric.Label, zone document.Entry) []contract.Promise {
@@ -134,6 +201,14 @@ func readZone(p contract.Promise, label metric.Label, zone document.Entry) []con
 	// Each column that a schema check lists is a promise of its own.
 	var promises []contract.Promise
 	for _, e := range zone.Value.Entries() {
+		if e.Folded == "whenwrongcolumntype" && e.Value.Kind() == document.Map {
+			for _, column := range e.Value.Entries() {
+				typed := with(strings.ToLower(column.Value.Canonical(document.Unordered)), column.Pos)
+				typed.Metric, typed.Field = "type", column.Key
+				promises = append(promises, typed)
+			}
+			continue
+		}
 		if e.Folded != "whenrequiredcolumnmissing" {
 			promises = append(promises, with(e.Key+": "+e.Value.Canonical(document.Unordered), e.Pos))
 			continue

@@ -1,0 +1,69 @@
+package contract
+
+import "github.com/countersign/countersign/internal/valueset"
+
+// A Judge is a model in the terms of a format that has rules of its own for
+// compatibility. Those rules overrule the rule table's view of it.
+type Judge interface {
+	// Directions are those on which the format rules.
+	Directions() Direction
+	// Conflicts returns every reason why next is not compatible, and false if
+	// next is of another format.
+	Conflicts(next Judge) ([]Conflict, bool)
+}
+
+// A Conflict is one reason that a format's rules give against compatibility.
+type Conflict struct {
+	Ends Direction
+	// Old and New are where the field or the value stands in each version that
+	// has it. With Facet, they tell which change brought the conflict about.
+	Old, New Position
+	Facet    Facet
+	// Subject is the element's name within its definition, such as Order.total.
+	Subject string
+	// Rule is the id of the rule for it, where that is not the change's own.
+	Rule string
+	// Reason and Remedy are sentences in which users' text has gone through Quote.
+	Reason, Remedy string
+}
+
+// A Facet is the side of a field that a change is about.
+type Facet struct {
+	Aspect Aspect
+	// Name says which allowed value, constraint, condition or trait is meant.
+	Name string
+}
+
+// An Aspect is a sort of Facet.
+type Aspect int
+
+// The aspects.
+const (
+	OfNothing Aspect = iota
+	OfTrait
+	// OfPresence is whether a field exists, under which name, and whether it must be there.
+	OfPresence
+	OfNulls
+	OfType
+	OfVariant
+	OfExtra
+	OfEnum
+	OfValue
+	OfConstraint
+	OfCondition
+	OfPromise
+)
+
+// A Validator says whether a record is valid by a format's own specification.
+type Validator func(record valueset.Value) valueset.Truth
+
+// A Condition is a part of a JSON Schema that has no structure of its own in the
+// model, such as if with then.
+type Condition struct {
+	Name   string
+	Values *valueset.Set
+	// Inherent marks a condition that only follows from what is compared
+	// elsewhere, so that it counts only where it comes or goes.
+	Inherent bool
+	Pos      Position
+}

@@ -1,0 +1,151 @@
+package diff
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/match"
+)
+
+// asUnion returns a field as a union, if need be of one variant for each of its types.
+func asUnion(f contract.Field) contract.Field {
+	if f.Type.Variants != nil {
+		return f
+	}
+	types := f.Type.Members
+	if types == nil && f.Type.Kind != contract.Null {
+		types = []contract.Type{f.Type}
+	}
+	union := contract.Type{Kind: contract.Union, Text: f.Type.Text, Pos: f.Type.Pos}
+	for _, t := range types {
+		if f.Type.Members != nil {
+			t.Record, t.Elem, t.Extra, t.Length, t.MinLength = f.Type.Record, f.Type.Elem, f.Type.Extra, f.Type.Length, f.Type.MinLength
+		}
+		union.Variants = append(union.Variants, &contract.Field{
+			Element: contract.Element{Pos: f.Pos}, Nulls: contract.Permit{State: contract.Forbidden},
+			Type: t, Enum: f.Enum, Constraints: f.Constraints, Conditions: f.Conditions, Values: f.Values,
+		})
+	}
+	f.Type, f.Enum, f.Constraints, f.Conditions = union, nil, nil, nil
+	return f
+}
+
+func variantName(f *contract.Field) string { return cmp.Or(f.ID, f.Type.Text) }
+
+func (d *differ) variants(at place, before, after contract.Type) {
+	set := pairVariants(before.Variants, after.Variants)
+	for _, v := range set.Removed {
+		here := at
+		here.step = &Step{Parent: at.step, Via: AsVariant, Old: v}
+		d.report(here, TypeNarrowed, detail{before: variantIdentity(v), oldPos: v.Type.Pos, facet: of(contract.OfVariant, "")},
+			" can no longer be %s.", quote(variantName(v)))
+	}
+	for _, v := range set.Added {
+		here := at
+		here.step = &Step{Parent: at.step, Via: AsVariant, New: v}
+		d.report(here, TypeWidened, detail{after: variantIdentity(v), newPos: v.Type.Pos, facet: of(contract.OfVariant, "")},
+			" can now also be %s.", quote(variantName(v)))
+	}
+	records := 0
+	for _, v := range before.Variants {
+		if v.Type.Record != nil {
+			records++
+		}
+	}
+	for _, p := range set.Pairs {
+		// The fields of one variant must not pass for those of another.
+		name := ""
+		if records > 1 && p.Old.Type.Record != nil {
+			name = "(" + variantName(p.Old) + ")"
+		}
+		d.unnamedFields(at, name, Step{Via: AsVariant, Old: p.Old, New: p.New})
+	}
+}
+
+func variantIdentity(f *contract.Field) string {
+	if f.Values != nil {
+		return variantName(f) + " " + f.Values.ID().String()
+	}
+	return variantName(f) + " " + f.Type.Identity()
+}
+
+func pairVariants(before, after []*contract.Field) *match.Set[*contract.Field] {
+	ownName := func(f *contract.Field) string {
+		if f.Type.Definition == nil {
+			return ""
+		}
+		return f.Type.Definition.Name
+	}
+	formerly := map[string]string{}
+	for _, f := range after {
+		if def := f.Type.Definition; def != nil {
+			for _, alias := range def.Aliases {
+				formerly[alias[strings.LastIndex(alias, ".")+1:]] = def.Name
+			}
+		}
+	}
+	// A variant with a name of its own is another one under another name.
+	isBare := func(f *contract.Field) bool { return f.ID == "" && f.Type.Definition == nil }
+	return match.Of(before, after).
+		By(func(f *contract.Field) string {
+			if f.Values == nil {
+				return variantIdentity(f)
+			}
+			return f.Values.ID().String()
+		}).
+		Guess(variantName).Guess(ownName).
+		Across(func(f *contract.Field) string { return formerly[ownName(f)] }, ownName).
+		GuessClosest(func(a, b *contract.Field) float64 {
+			switch {
+			case !isBare(a) && !isBare(b) || a.Type.Definition != nil || b.Type.Definition != nil:
+				return 0
+			case a.Type.Kind == b.Type.Kind:
+				return 1 + match.Overlap(namesIn(a.Type.Record), namesIn(b.Type.Record))
+			case relate(a.Type, b.Type) != TypeChanged:
+				return 0.5
+			}
+			return 0
+		}).
+		By(func(f *contract.Field) string {
+			if !isBare(f) {
+				return ""
+			}
+			return string(f.Type.Kind)
+		})
+}
+
+func namesIn(r *contract.Record) []string {
+	if r == nil {
+		return nil
+	}
+	names := make([]string, len(r.Fields))
+	for i, f := range r.Fields {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// sameDefinition reports whether what two types hold is worth comparing, as it is
+// unless they are named types that have nothing to do with each other.
+func sameDefinition(before, after contract.Type) bool {
+	from, to := before.Definition, after.Definition
+	return from == nil || to == nil || path.Ext("."+from.ID) == path.Ext("."+to.ID) ||
+		slices.ContainsFunc(to.Aliases, func(alias string) bool { return alias == from.ID || alias == from.Name })
+}
+
+// definitions compares what named types say of themselves.
+func (d *differ) definitions(at place, before, after *contract.Field) {
+	from, to := before.Type.Definition, after.Type.Definition
+	if from == nil || to == nil || !sameDefinition(before.Type, after.Type) || before.Type.Kind != after.Type.Kind {
+		return
+	}
+	d.Definitions[[2]*contract.Element{from, to}] = true
+	once(d, d.named, [2]*contract.Element{from, to}, at, func() {
+		at.label = from.Name
+		d.deprecation(at, from.Deprecated, to.Deprecated)
+		d.traits(at, aboutValuesOf(after.Enum, from.Traits), aboutValuesOf(before.Enum, to.Traits))
+	})
+}

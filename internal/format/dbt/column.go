@@ -1,0 +1,120 @@
+package dbt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/sqltype"
+)
+
+// columnsOf returns the model's columns that a version inherits, and then its own.
+func (r *reader) columnsOf(version *document.Node) []*document.Node {
+	var own []*document.Node
+	var included, excluded []string
+	inheritsAll := true
+	for _, n := range version.Exact("columns").Value.Items() {
+		if n.Exact("include").Value == nil && n.Exact("exclude").Value == nil {
+			own, excluded = append(own, n), append(excluded, n.Exact("name").Value.Text())
+			continue
+		}
+		names, _ := n.Exact("exclude").Value.Texts()
+		included, _ = n.Exact("include").Value.Texts()
+		excluded, inheritsAll = append(excluded, names...), !element.IsList(n.Exact("include").Value) && (len(included) == 0 || included[0] == "all" || included[0] == "*")
+	}
+	return append(slices.DeleteFunc(slices.Clone(r.model.Exact("columns").Value.Items()), func(n *document.Node) bool {
+		name := n.Exact("name").Value.Text()
+		return slices.Contains(excluded, name) || !inheritsAll && !slices.Contains(included, name)
+	}), own...)
+}
+
+// columns reads those of a version, and reports whether any has a constraint.
+func (r *reader) columns(m *contract.Model, version *document.Node) (constrained bool) {
+	seen := map[string]bool{}
+	for _, n := range r.columnsOf(version) {
+		f := &contract.Field{Element: contract.Element{Name: n.Exact("name").Value.Text(), Pos: n.Pos}, Nulls: contract.Permit{State: contract.Allowed}}
+		if f.Name == "" {
+			r.invalid(n.Pos, "A column has no name.", "Write it as `- name: ...`.")
+			continue
+		}
+		if seen[f.Name] {
+			r.src.Report(contract.Problem{
+				Code: contract.DuplicateName, Pos: n.Pos, Warning: true,
+				Message: fmt.Sprintf("There are two columns named %s.", contract.Quote(f.Name)), Remedy: "Remove one.",
+			})
+		}
+		seen[f.Name], m.Record.Fields = true, append(m.Record.Fields, f)
+		if stated := n.Exact("data_type"); isTemplate(stated.Value.Text()) {
+			f.Type = contract.Type{Kind: contract.Other, Text: strings.Join(strings.Fields(stated.Value.Text()), " "), Pos: stated.Pos}
+		} else if stated.Value != nil {
+			f.Type = sqltype.Parse(stated.Value.Text(), sqltype.Generic, stated.Pos)
+		}
+		constrained = r.constraints(m, f, listsOf(n, "constraints")) || constrained
+		for _, test := range listsOf(n, testKeys...) {
+			f.Promises = append(f.Promises, readTest(test)...)
+		}
+		meta, traits := remarksOf(columnKeys, n)
+		f.Traits = slices.Concat(f.Traits, traits, element.Remarks(n.Pos, meta).Notes())
+	}
+	return constrained
+}
+
+// constraints reads those of a column or, if that is nil, of the model. It reports
+// whether there are any.
+func (r *reader) constraints(m *contract.Model, column *contract.Field, list []*document.Node) bool {
+	for _, n := range list {
+		kind := n.Exact("type").Value.Text()
+		names, _ := n.Exact("columns").Value.Texts()
+		holder, key := &m.Element, contract.Key{Fields: names, Pos: n.Pos}
+		if column != nil {
+			holder, names = &column.Element, []string{column.Name}
+		}
+		for _, e := range n.Entries() {
+			if !slices.Contains([]string{"type", "columns", "expression", "to", "to_columns"}, e.Key) {
+				holder.Traits = append(holder.Traits, element.Note(contract.Metadata, e.Key+" of the "+kind+" constraint", e))
+			}
+		}
+		expression := element.NormalizeSQL(n.Exact("expression").Value.Text())
+		switch kind {
+		case "not_null":
+			for _, f := range m.Record.Fields {
+				if slices.Contains(names, f.Name) {
+					f.Required, f.Nulls = contract.Flag{On: true, Pos: n.Pos}, contract.Permit{State: contract.Forbidden, Pos: n.Pos}
+				}
+			}
+		case "primary_key":
+			addToPrimaryKey(m, names, n.Pos)
+		case "unique":
+			key.Kind = contract.UniqueKey
+			holder.Keys = append(holder.Keys, key)
+		case "foreign_key":
+			to, _ := n.Exact("to_columns").Value.Texts()
+			key.Kind, key.Target = contract.Relationship, strings.TrimSpace(expression+" "+target(n.Exact("to").Value.Text())+" "+strings.Join(to, ", "))
+			holder.Keys = append(holder.Keys, key)
+		default:
+			if column == nil && m.Value == nil {
+				m.Value = m.Whole()
+			}
+			checked := column
+			if column == nil {
+				checked = m.Value
+			}
+			checked.Constraints = append(checked.Constraints, contract.Constraint{Name: strings.TrimSpace(kind + " constraint"), Value: expression, Pos: n.Pos})
+		}
+	}
+	return len(list) > 0
+}
+
+func addToPrimaryKey(m *contract.Model, names []string, pos contract.Position) {
+	i := slices.IndexFunc(m.Keys, func(k contract.Key) bool { return k.Kind == contract.PrimaryKey })
+	if i < 0 {
+		i, m.Keys = len(m.Keys), append(m.Keys, contract.Key{Kind: contract.PrimaryKey, Pos: pos})
+	}
+	m.Keys[i].Fields = slices.Compact(slices.Sorted(slices.Values(append(m.Keys[i].Fields, names...))))
+}
+
+// target evens out the quotes and the spacing of a ref().
+func target(ref string) string { return strings.NewReplacer(`"`, `'`, " ", "").Replace(ref) }

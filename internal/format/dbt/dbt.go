@@ -1,0 +1,80 @@
+// Package dbt reads the models of dbt's property files, from the repository's
+// files alone. Each model, and each version of one, is a contract.
+package dbt
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// Format reads property files.
+var Format = format.Format{Read: read, Usual: isUsual, Words: regexp.MustCompile(`(?m)^(models|exposures|groups)\s*:`)}
+
+const projectFile = "dbt_project.yml"
+
+func isUsual(files tree.Finder, name string) bool {
+	return document.HasEnding(name, ".yml", ".yaml") && slices.ContainsFunc(tree.Above(files, name), func(folder string) bool {
+		_, isProject := files.Find(path.Join(folder, projectFile))
+		return isProject || path.Base(folder) == "models"
+	})
+}
+
+func read(src *format.Source) ([]*contract.Contract, error) {
+	return src.ReadSeveral(func(doc *document.Node) ([]*contract.Contract, bool, error) {
+		if path.Base(src.Path) == projectFile {
+			return nil, true, nil
+		}
+		if !isProperties(doc) || isHomeGrown(doc) && rootOf(src) == "" {
+			return nil, false, nil
+		}
+		if doc.Exact("models").Value.IsEmpty() {
+			return nil, true, nil
+		}
+		p, err := projectOf(src, doc)
+		if err != nil {
+			return nil, false, err
+		}
+		var contracts []*contract.Contract
+		for _, n := range doc.Exact("models").Value.Items() {
+			r := &reader{src: src, project: p, model: n, elements: element.NewReader(src, doc, element.Style{})}
+			versions, err := r.contracts()
+			if err != nil {
+				return nil, false, err
+			}
+			contracts = append(contracts, versions...)
+		}
+		return contracts, true, nil
+	})
+}
+
+var (
+	sections = strings.Fields("models sources exposures groups seeds snapshots macros analyses metrics semantic_models unit_tests")
+	identity = slices.Concat(element.KeyID, element.KeyEntity, element.KeyTable, element.KeyDataset, element.KeyName)
+)
+
+func isProperties(doc *document.Node) bool {
+	version := doc.Exact("version").Value
+	return (version == nil || version.Text() == "2") &&
+		slices.ContainsFunc(sections, func(key string) bool { return element.IsList(doc.Exact(key).Value) }) &&
+		!slices.ContainsFunc(doc.Entries(), func(e document.Entry) bool { return slices.Contains(identity, e.Folded) })
+}
+
+// isHomeGrown reports whether a document lists its models as dbt does, and
+// describes them in words that dbt would pass over.
+func isHomeGrown(doc *document.Node) bool {
+	isForeign := func(column *document.Node) bool {
+		return column.Get("nullable") != nil || column.Get("required") != nil || column.Get("type") != nil && column.Get("data_type") == nil
+	}
+	return element.ListsFields(doc) || slices.ContainsFunc(doc.Exact("models").Value.Items(), func(m *document.Node) bool {
+		columns := m.Exact("columns").Value
+		return element.ListsFields(m) && !element.IsList(columns) || element.IsCollection(m.Get("schema")) || slices.ContainsFunc(columns.Items(), isForeign)
+	})
+}

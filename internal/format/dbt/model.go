@@ -1,0 +1,256 @@
+package dbt
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/valueset"
+)
+
+// A reader reads one entry of a list of models.
+type reader struct {
+	src      *format.Source
+	project  *project
+	elements *element.Reader
+	model    *document.Node
+}
+
+func (r *reader) name() string { return r.model.Exact("name").Value.Text() }
+
+func (r *reader) invalid(pos contract.Position, message, remedy string) {
+	r.src.Report(contract.Problem{Code: contract.InvalidValue, Pos: pos, Message: message, Remedy: remedy})
+}
+
+func (r *reader) contracts() ([]*contract.Contract, error) {
+	if r.name() == "" {
+		r.invalid(r.model.Pos, "A model has no name.", "Give it a `name`.")
+		return nil, nil
+	}
+	versions := r.model.Exact("versions").Value.Items()
+	if len(versions) == 0 {
+		versions = []*document.Node{nil}
+	}
+	if size := r.model.Exact("columns").Value; size != nil && size.Size()*len(versions) > document.MaxNodes {
+		return nil, document.TooManyNodes(r.model.Pos)
+	}
+	var contracts []*contract.Contract
+	latest := r.latest(versions)
+	for _, version := range versions {
+		if version != nil && version.Exact("v").Value.Text() == "" {
+			r.invalid(version.Pos, fmt.Sprintf("A version of %s has no `v`.", contract.Quote(r.name())), "Give it one, such as `v: 1`.")
+			continue
+		}
+		c, err := r.contract(version, latest)
+		if err != nil {
+			return nil, err
+		}
+		contracts = append(contracts, c)
+	}
+	return contracts, r.elements.Err()
+}
+
+// latest returns latest_version, which unless stated is the highest.
+func (r *reader) latest(versions []*document.Node) contract.Text {
+	if stated := r.model.Exact("latest_version"); !stated.Value.IsEmpty() {
+		return element.TextOf(stated)
+	}
+	return element.TextOf(slices.MaxFunc(versions, func(a, b *document.Node) int {
+		x, y := a.Exact("v").Value.Text(), b.Exact("v").Value.Text()
+		if m, ok := valueset.ParseNumber(x); ok {
+			if n, ok := valueset.ParseNumber(y); ok {
+				return m.Cmp(n)
+			}
+		}
+		return strings.Compare(x, y)
+	}).Exact("v"))
+}
+
+// contract reads one version, which is nil for a model that has none.
+func (r *reader) contract(version *document.Node, latest contract.Text) (*contract.Contract, error) {
+	v, pos := version.Exact("v").Value.Text(), cmp.Or(version, r.model).Pos
+	s, built, err := r.settings(version, v, latest.Value)
+	if err != nil {
+		return nil, err
+	}
+	meta, others := remarksOf(modelKeys, r.model, version)
+	top := element.Remarks(pos, meta)
+	c := r.elements.Heading("dbt", top)
+	c.ID, c.Names, c.Unbuilt = r.name(), []string{r.name()}, !built
+
+	m := &contract.Model{Element: contract.Element{Name: r.name(), Pos: pos, Physical: s["alias"]}, Record: &contract.Record{Derived: true}}
+	if version != nil {
+		c.ID, m.Physical.Value = r.name()+".v"+v, cmp.Or(m.Physical.Value, r.name()+"_v"+v)
+		c.Traits = append(c.Traits, contract.Trait{Kind: contract.Redirect, Name: "latest_version", Value: latest.Value, Pos: latest.Pos, Default: v != latest.Value})
+	}
+	c.Local, c.Models, m.Traits = c.ID, []*contract.Model{m}, append(top.Notes(), others...)
+	// A version's constraints and tests replace the model's.
+	either := func(keys ...string) (list []*document.Node) {
+		for _, from := range []*document.Node{version, r.model} {
+			if list = listsOf(from, keys...); len(list) > 0 {
+				break
+			}
+		}
+		return list
+	}
+	constrained := r.columns(m, version)
+	constrained = r.constraints(m, nil, either("constraints")) || constrained
+	for _, n := range either(testKeys...) {
+		m.Promises = append(m.Promises, readTest(n)...)
+	}
+
+	for _, e := range r.project.exposures[r.name()] {
+		if version == nil || cmp.Or(e.version, latest.Value) == v {
+			c.Consumers = append(c.Consumers, e.Consumer)
+		}
+	}
+	r.standing(c, s, constrained)
+	deprecate(c, cmp.Or(version, r.model).Exact("deprecation_date"))
+	return c, nil
+}
+
+func listsOf(n *document.Node, keys ...string) (items []*document.Node) {
+	for _, key := range keys {
+		items = append(items, n.Exact(key).Value.Items()...)
+	}
+	return items
+}
+
+var (
+	testKeys   = []string{"data_tests", "tests"}
+	modelKeys  = slices.Concat(settingKeys, testKeys, strings.Fields("name v columns constraints versions latest_version deprecation_date defined_in"))
+	columnKeys = slices.Concat(testKeys, strings.Fields("name data_type constraints"))
+)
+
+// remarksOf returns the meta of some levels, and as traits all else that is not
+// among the keys read. A later level overrules an earlier one.
+func remarksOf(read []string, levels ...*document.Node) (meta []document.Entry, traits []contract.Trait) {
+	var others []document.Entry
+	set := func(list []document.Entry, e document.Entry) []document.Entry {
+		return append(slices.DeleteFunc(list, func(earlier document.Entry) bool { return earlier.Key == e.Key }), e)
+	}
+	for _, level := range levels {
+		for _, e := range slices.Concat(level.Entries(), level.Exact("config").Value.Entries()) {
+			if e.Key == "contract" {
+				e = document.Entry{Key: "alias_types", Pos: e.Pos, Value: e.Value.Exact("alias_types").Value}
+			}
+			if e.Key == "meta" {
+				for _, inner := range e.Value.Entries() {
+					meta = set(meta, inner)
+				}
+			} else if e.Key != "config" && !slices.Contains(read, e.Key) && !e.Value.IsEmpty() {
+				others = set(others, e)
+			}
+		}
+	}
+	for _, e := range others {
+		t := element.Note(remarkKinds[e.Key], e.Key, e)
+		t.Default = t.Value == remarkDefaults[e.Key]
+		traits = append(traits, t)
+	}
+	return meta, traits
+}
+
+var (
+	remarkKinds = map[string]contract.TraitKind{
+		"description": contract.Prose, "policy_tags": contract.Classification, "grants": contract.Suspect, "quote": contract.Opaque,
+	}
+	remarkDefaults = map[string]string{"quote": "false", "alias_types": "true"}
+)
+
+// settings gathers a version's configuration, and reports whether it has code.
+func (r *reader) settings(version *document.Node, v, latest string) (s settings, built bool, err error) {
+	names := []string{r.name()}
+	if version != nil {
+		if names = []string{r.name() + "_v" + v}; v == latest {
+			names = append(names, r.name())
+		}
+		if stated := version.Exact("defined_in").Value.Text(); stated != "" {
+			names = []string{strings.TrimSuffix(stated, ".sql")}
+		}
+	}
+	var code codeFile
+	for _, name := range names {
+		if code.path == "" {
+			code = r.project.code[name]
+		}
+	}
+	// Without code, the property file's own place is the best guess at the model's.
+	steps := code.folders
+	if _, below, ok := strings.Cut("/"+path.Dir(r.src.Path)+"/", "/models/"); code.path == "" && ok {
+		steps = strings.FieldsFunc(below, func(c rune) bool { return c == '/' })
+	}
+	s = settings{}
+	s.applyProject(r.project, append(slices.Clip(steps), r.name()))
+	for _, level := range []*document.Node{r.model, version} {
+		s.apply(level)
+		s.apply(level.Exact("config").Value)
+	}
+	if code.path == "" {
+		return s, false, nil
+	}
+	r.src.Exists(code.path)
+	data, err := r.src.Fetch(code.path)
+	s.applyCode(code.path, data)
+	return s, true, err
+}
+
+// standing reads how firm a promise the model is, and where its table lies.
+func (r *reader) standing(c *contract.Contract, s settings, constrained bool) {
+	add := func(kind contract.TraitKind, name string, t contract.Text, ranks map[string]int64) {
+		if isTemplate(t.Value) && kind == contract.Standing {
+			kind = contract.Opaque
+		}
+		c.Traits = append(c.Traits, contract.Trait{Kind: kind, Name: name, Value: t.Value, Pos: t.Pos, Rank: ranks[t.Value]})
+	}
+	or := func(key, unset string) contract.Text {
+		return contract.Text{Value: cmp.Or(s[key].Value, unset), Pos: s[key].Pos}
+	}
+
+	enforced, access, enabled := s.flag("contract", false), or("access", "protected"), s.flag("enabled", true)
+	add(contract.Standing, "enforcement", enforced, map[string]int64{"true": 1})
+	add(contract.Standing, "access", access, map[string]int64{"private": -1, "public": 1})
+	// An ephemeral model has no table, and a view keeps no constraints.
+	kinds := map[string]int64{"ephemeral": -1}
+	if constrained {
+		kinds["table"], kinds["incremental"] = 1, 1
+	}
+	add(contract.Standing, "materialization", or("materialized", "view"), kinds)
+	add(contract.Location, "schema", or("schema", "the target's"), nil)
+	add(contract.Location, "database", or("database", "the target's"), nil)
+	if isTemplate(enabled.Value) {
+		add(contract.Opaque, "enabled", enabled, nil)
+	}
+	if group := s["group"]; group.Value != "" {
+		add(contract.Owner, "group", group, nil)
+		if owner := r.project.owners[group.Value]; owner != "" && c.Owner() == "" {
+			add(contract.Owner, contract.TraitOwner, contract.Text{Value: owner, Pos: group.Pos}, nil)
+		}
+	}
+	c.Informal = enforced.Value == "false" && access.Value != "public" && !isTemplate(access.Value)
+	if enabled.Value == "false" {
+		c.Informal, c.Status = true, contract.Status{Text: contract.Text{Value: "disabled", Pos: enabled.Pos}, Stage: contract.Retired}
+	}
+}
+
+// deprecate reads a deprecation_date. To bring one forward takes back a promise.
+func deprecate(c *contract.Contract, date document.Entry) {
+	if date.Value.IsEmpty() {
+		return
+	}
+	if c.Status.Stage == contract.Active {
+		c.Status = contract.Status{Text: contract.Text{Value: "deprecated", Pos: date.Pos}, Stage: contract.Deprecated}
+	}
+	t := contract.Trait{Kind: contract.Opaque, Name: date.Key, Value: date.Value.Text(), Pos: date.Pos, Default: true}
+	if day, err := time.Parse(time.DateOnly, t.Value[:min(len(t.Value), len(time.DateOnly))]); err == nil {
+		t.Kind, t.Rank = contract.Standing, day.Unix()
+	}
+	c.Traits = append(c.Traits, t)
+}

@@ -1,0 +1,180 @@
+package dbt
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/element"
+)
+
+// A project is what the other files of a dbt project say about its models.
+type project struct {
+	name string
+	// models is that block of dbt_project.yml.
+	models *document.Node
+	// code holds the SQL and Python files by the names of their models.
+	code map[string]codeFile
+	// owners holds each group's.
+	owners map[string]string
+	// exposures holds those that depend on each model.
+	exposures map[string][]exposure
+}
+
+type codeFile struct {
+	path string
+	// folders lead to it from its model path.
+	folders []string
+}
+
+type exposure struct {
+	contract.Consumer
+	// version is empty for one that takes the latest.
+	version string
+}
+
+// rootOf returns the folder of the source's dbt_project.yml, or "".
+func rootOf(src *format.Source) string {
+	for _, folder := range src.Above(src.Path) {
+		if src.Exists(path.Join(folder, projectFile)) {
+			return folder
+		}
+	}
+	return ""
+}
+
+// projectOf reads the project that a property file is in. Without a
+// dbt_project.yml, that is the folder called models, or else the file's own.
+func projectOf(src *format.Source, doc *document.Node) (*project, error) {
+	if root := rootOf(src); root != "" {
+		return format.Shared(src, root, func(src *format.Source) (*project, error) { return readProject(src, root) })
+	}
+	folders := src.Above(src.Path)
+	if i := slices.IndexFunc(folders, func(folder string) bool { return path.Base(folder) == "models" }); i >= 0 {
+		return format.Shared(src, "models in "+folders[i], func(src *format.Source) (*project, error) {
+			p := newProject()
+			return p, p.scan(src, folders[i], func(string) bool { return true })
+		})
+	}
+	p, folder := newProject(), path.Dir(src.Path)
+	p.addProperties(doc)
+	if len(folders) == 0 {
+		return p, nil
+	}
+	return p, p.scan(src, folder, func(name string) bool { return name != src.Path && path.Dir(name) == folder })
+}
+
+func newProject() *project {
+	return &project{code: map[string]codeFile{}, owners: map[string]string{}, exposures: map[string][]exposure{}}
+}
+
+func readProject(src *format.Source, root string) (*project, error) {
+	name := path.Join(root, projectFile)
+	src.Exists(name)
+	file, err := src.Parse(name)
+	if err != nil {
+		return nil, err
+	}
+	p, folders := newProject(), []string{"models"}
+	for _, doc := range file.Documents {
+		p.name, p.models = doc.Exact("name").Value.Text(), doc.Exact("models").Value
+		if stated, _ := cmp.Or(doc.Exact("model-paths").Value, doc.Exact("source-paths").Value).Texts(); len(stated) > 0 {
+			folders = stated
+		}
+	}
+	for _, folder := range folders {
+		if folder = path.Join(root, folder); !src.Covers(folder) {
+			continue
+		}
+		if err := p.scan(src, folder, func(name string) bool { return !strings.Contains(name, "dbt_packages/") }); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// scan notes the code, the groups and the exposures in those files below a folder
+// that are wanted.
+func (p *project) scan(src *format.Source, folder string, wanted func(string) bool) error {
+	for _, name := range slices.Concat(src.Search(folder, ".py"), src.Search(folder, ".sql")) {
+		if wanted(name) {
+			steps := strings.Split(strings.TrimPrefix(name, folder+"/"), "/")
+			p.code[strings.TrimSuffix(path.Base(name), path.Ext(name))] = codeFile{path: name, folders: steps[:len(steps)-1]}
+		}
+	}
+	for _, name := range slices.Concat(src.Search(folder, ".yml"), src.Search(folder, ".yaml")) {
+		if !wanted(name) {
+			continue
+		}
+		data, err := src.Fetch(name)
+		if err == nil && namesPeople.Match(document.Decode(data)) {
+			var file *document.File
+			if file, err = document.Parse(name, data); err == nil {
+				p.addProperties(file.Documents...)
+			}
+		}
+		// What is wrong with another file is reported when that one is read.
+		if _, isProblem := format.AsProblem(err); err != nil && !isProblem {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	namesPeople = regexp.MustCompile(`exposures|groups`)
+	modelRef    = regexp.MustCompile(`\bref\(\s*(?:['"]([^'"]+)['"]\s*,\s*)??['"]([^'"]+)['"]\s*(?:,\s*v(?:ersion)?\s*=\s*['"]?([^'")\s]+)['"]?\s*)?\)`)
+)
+
+func (p *project) addProperties(docs ...*document.Node) {
+	for _, doc := range docs {
+		for _, group := range doc.Exact("groups").Value.Items() {
+			if names := ownerNames(group.Exact("owner").Value); len(names) > 0 {
+				p.owners[group.Exact("name").Value.Text()] = names[0]
+			}
+		}
+		for _, n := range doc.Exact("exposures").Value.Items() {
+			p.addExposure(n)
+		}
+	}
+}
+
+func (p *project) addExposure(n *document.Node) {
+	if enabled, stated := cmp.Or(n.Exact("config").Value.Exact("enabled").Value, n.Exact("enabled").Value).Bool(); stated && !enabled {
+		return
+	}
+	c := contract.Consumer{Name: n.Exact("name").Value.Text(), Pos: n.Pos, Owners: ownerNames(n.Exact("owner").Value), OneOwner: true}
+	for _, dependency := range n.Exact("depends_on").Value.Items() {
+		m := modelRef.FindStringSubmatch(dependency.Text())
+		if m == nil || m[1] != "" && p.name != "" && m[1] != p.name {
+			continue
+		}
+		e := exposure{Consumer: c, version: m[3]}
+		if e.version != "" {
+			e.Version = "*" // it is only given to that version
+		}
+		p.exposures[m[2]] = append(p.exposures[m[2]], e)
+	}
+}
+
+// ownerNames returns what an owner is called, the most telling first.
+func ownerNames(owner *document.Node) (names []string) {
+	if element.IsScalar(owner) {
+		return []string{owner.Text()}
+	}
+	for _, key := range []string{"github", "email", "name"} {
+		stated, _ := owner.Exact(key).Value.Texts()
+		for _, name := range stated {
+			if key == "github" {
+				name = "@" + strings.TrimPrefix(name, "@")
+			}
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,178 @@
+package jsonschema
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/valueset"
+)
+
+// A projection makes fields of a graph's schemas.
+type projection struct {
+	*graph
+	reader *element.Reader
+	// What is shared is made once, which also ends recursion.
+	records map[string]*contract.Record
+	unnamed map[string]*contract.Field
+	// annotated holds the schemas whose remarks some field has.
+	annotated map[*schema]bool
+	// spent counts the work, which allOf can multiply.
+	spent int
+}
+
+func (g *graph) model(r *element.Reader, e contract.Element) (*contract.Model, error) {
+	p := &projection{
+		graph: g, reader: r,
+		records: map[string]*contract.Record{}, unnamed: map[string]*contract.Field{}, annotated: map[*schema]bool{},
+	}
+	whole := &contract.Field{Element: contract.Element{Pos: g.root.pos}}
+	p.fill(whole, view{own: []*schema{g.root}, kinds: valueset.AnyKind})
+	if p.spent > document.MaxNodes {
+		return nil, document.TooManyNodes(g.root.pos)
+	}
+	whole.Traits = append(whole.Traits, p.leftovers()...)
+	return &contract.Model{
+		Element: e, Value: whole, Extra: whole.Type.Extra, Record: cmp.Or(whole.Type.Record, &contract.Record{}),
+		Validator: (&checker{root: g.root}).validate,
+	}, r.Err()
+}
+
+// leftovers returns as traits what no field shows: the definitions that nothing
+// uses, and the remarks within conditions.
+func (p *projection) leftovers() []contract.Trait {
+	var traits []contract.Trait
+	for _, e := range p.definitions {
+		if s := p.parsed[e.Value]; p.sets[s] == nil && !p.annotated[s] {
+			traits = append(traits, element.Note(contract.Metadata, "unused definition "+e.Key, e))
+		}
+	}
+	for _, s := range p.schemas {
+		if p.sets[s] == nil || p.annotated[s] {
+			continue
+		}
+		for _, e := range s.remarks {
+			traits = append(traits, element.Note(contract.Metadata, e.Key+" within a condition", e))
+		}
+	}
+	return traits
+}
+
+// A view is the schemas that all apply to one field.
+type view struct {
+	own []*schema
+	// inherited and kinds are what a union asks of each of its variants.
+	inherited []*schema
+	kinds     valueset.Kind
+}
+
+func (v view) key() string {
+	text := []byte{byte(v.kinds)}
+	for _, s := range slices.Concat(v.own, v.inherited) {
+		text = append(strconv.AppendInt(text, int64(s.index), 36), ' ')
+	}
+	return string(text)
+}
+
+// flatten returns the schemas with all those that they refer to or include.
+func (p *projection) flatten(schemas ...*schema) []*schema {
+	var all []*schema
+	seen := map[*schema]bool{}
+	var visit func(schemas []*schema)
+	visit = func(schemas []*schema) {
+		for _, s := range schemas {
+			if p.spent++; seen[s] {
+				continue
+			}
+			seen[s], all = true, append(all, s)
+			for _, k := range s.keywords {
+				if isConjunction(k) {
+					visit(k.schemas)
+				}
+			}
+		}
+	}
+	visit(schemas)
+	return all
+}
+
+func isConjunction(k *keyword) bool {
+	return k.name == "$ref" || k.name == "allOf" || k.name == disputed
+}
+
+func (p *projection) unnamedField(pos contract.Position, v view) *contract.Field {
+	key := v.key()
+	if p.unnamed[key] == nil {
+		p.unnamed[key] = &contract.Field{Element: contract.Element{Pos: pos}}
+		p.fill(p.unnamed[key], v)
+	}
+	return p.unnamed[key]
+}
+
+// fill makes a field say what the schemas of a view do.
+func (p *projection) fill(f *contract.Field, v view) {
+	const costOfField = 4
+	if p.spent += costOfField; p.spent > document.MaxNodes {
+		return
+	}
+	f.Values = valueset.Seal(valueset.All(p.each(slices.Concat(v.own, v.inherited))...))
+	if v.kinds != valueset.AnyKind {
+		f.Values = valueset.All(f.Values, valueset.OfKind(v.kinds))
+	}
+	d := &draftField{projection: p, Field: f, own: p.flatten(v.own...), inherited: v.inherited, kinds: v.kinds, read: map[*keyword]bool{}}
+	if !d.union() {
+		d.plain()
+	}
+	d.conditions()
+
+	var remarks []document.Entry
+	for _, s := range d.own {
+		remarks, p.annotated[s] = append(remarks, s.remarks...), true
+	}
+	p.spent += len(remarks)
+	p.reader.Annotate(f, element.Remarks(f.Pos, remarks))
+	// A default fills nothing in, so a required field is needed all the same.
+	f.HasDefault = false
+}
+
+// record returns the properties that some schemas list or require.
+func (p *projection) record(listings []*keyword) *contract.Record {
+	var key []byte
+	for _, k := range listings {
+		key = fmt.Appendf(key, "%p", k)
+	}
+	if r := p.records[string(key)]; r != nil {
+		return r
+	}
+	r := &contract.Record{}
+	p.records[string(key)] = r
+	fields, schemas := map[string]*contract.Field{}, map[string][]*schema{}
+	field := func(name string, pos contract.Position) *contract.Field {
+		if fields[name] == nil {
+			fields[name] = &contract.Field{Element: contract.Element{Name: name, Pos: pos}}
+			r.Fields = append(r.Fields, fields[name])
+		}
+		return fields[name]
+	}
+	for _, k := range listings {
+		for i, name := range k.keys {
+			field(name.Value, name.Pos)
+			schemas[name.Value] = append(schemas[name.Value], k.schemas[i])
+		}
+	}
+	for _, k := range listings {
+		if k.name == "required" {
+			for _, name := range k.value.Items() {
+				field(name.Raw(), name.Pos).Required = contract.Flag{On: true, Pos: name.Pos}
+			}
+		}
+	}
+	for _, f := range r.Fields {
+		p.fill(f, view{own: schemas[f.Name], kinds: valueset.AnyKind})
+	}
+	return r
+}

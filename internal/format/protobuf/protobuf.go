@@ -1,0 +1,79 @@
+// Package protobuf reads proto2, proto3 and edition 2023, and judges compatibility
+// as buf's WIRE and WIRE_JSON categories do.
+//
+// Each message, enum and service is a contract under its full name, so it makes
+// no difference which file holds it.
+package protobuf
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// Format reads .proto files.
+var Format = format.Format{
+	Read:  read,
+	Usual: func(_ tree.Finder, name string) bool { return document.HasEnding(name, ".proto") },
+}
+
+func read(src *format.Source) ([]*contract.Contract, error) {
+	if src.Language != format.Protobuf {
+		return nil, nil
+	}
+	files, err := load(src)
+	if err != nil {
+		return nil, err
+	}
+	l, _ := format.Shared(src, "", func(*format.Source) (*linker, error) { return &linker{}, nil })
+	l.Lock()
+	defer l.Unlock()
+	link(files)
+	own := files[0]
+	src.Recognised = true
+	src.Report(own.problems...)
+
+	p := projection{element.NewReader(src, nil, element.Style{})}
+	var contracts []*contract.Contract
+	for _, d := range own.definitions {
+		if !d.isMapEntry {
+			contracts = append(contracts, p.contract(d))
+		}
+	}
+	format.MarkParts(contracts)
+	return contracts, p.reader.Err()
+}
+
+var alphaPackage = regexp.MustCompile(`(^|\.)v\d+(p\d+)?alpha\d*$`)
+
+func (p projection) contract(d *definition) *contract.Contract {
+	f := d.file
+	// A message's own options come before its file's, and so win.
+	top := element.Remarks(d.pos, slices.Concat(d.options.custom(), f.options.custom()))
+	c := p.reader.Heading("protobuf", top)
+	c.ID, c.Local, c.Series = d.fullName, d.localName(), contract.SeriesOf(d.fullName)
+	c.Names = []string{d.localName(), f.pkg, contract.Stem(f.path)}
+	if c.Status.Value == "" && alphaPackage.MatchString(f.pkg) {
+		c.Status = contract.Status{Text: contract.Text{Value: "alpha", Pos: d.pos}, Stage: contract.Draft}
+	}
+	c.Traits = append(c.Traits, contract.Trait{Name: contract.OfFile + "syntax", Value: f.syntax.Value, Pos: f.syntax.Pos.Or(d.pos)})
+	for _, o := range f.options {
+		if !strings.HasPrefix(o.name, "(") || slices.ContainsFunc(top.Rest(), func(left document.Entry) bool { return left.Pos == o.pos }) {
+			c.Traits = append(c.Traits, contract.Trait{Name: contract.OfFile + o.name, Value: o.value, Pos: o.pos})
+		}
+	}
+	named := p.definition(d)
+	whole := &contract.Field{Element: contract.Element{Pos: d.pos}, Type: named.Type, Enum: named.Enum, Nulls: contract.Permit{State: contract.Forbidden}}
+	c.Models = []*contract.Model{{
+		Element: contract.Element{Name: d.localName(), Pos: d.pos},
+		Unnamed: true, Value: whole, Record: cmp.Or(whole.Type.Record, &contract.Record{}), Judge: d,
+	}}
+	return c
+}

@@ -1,0 +1,114 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/match"
+)
+
+// judgeAll makes the findings, and then asks for the approvals that they need.
+func (a *assessor) judgeAll(pairs *match.Set[*contract.Contract]) {
+	// A definition comes after the contracts that use it, which may cover it.
+	kept := slices.Clone(pairs.Pairs)
+	isPart := func(p match.Pair[*contract.Contract]) bool { return p.Old.Part && p.New.Part }
+	for _, parts := range []bool{false, true} {
+		for _, p := range kept {
+			switch {
+			case isPart(p) != parts || parts && a.isCovered(p):
+			case !a.binds(p.Old) && !a.binds(a.tip(p.Old)):
+				a.welcome(p.New, pairs.Removed)
+			case p.New.Unbuilt && !p.Old.Unbuilt && !a.named:
+				a.judge(&Finding{Old: p.Old})
+			default:
+				a.judge(&Finding{Old: p.Old, New: p.New})
+			}
+		}
+	}
+	for _, c := range pairs.Removed {
+		if a.standsAlone(c) || a.standsAlone(a.tip(c)) {
+			a.judge(&Finding{Old: c})
+		}
+	}
+	for _, c := range pairs.Added {
+		a.welcome(c, pairs.Removed)
+	}
+	a.requireAllApprovals()
+	slices.SortStableFunc(a.Findings, byGravity)
+}
+
+func (a *assessor) welcome(c *contract.Contract, removed []*contract.Contract) {
+	if a.standsAlone(c) {
+		a.judge(a.newcomer(c, removed))
+	}
+}
+
+// binds reports whether a contract is a promise to anybody.
+func (a *assessor) binds(c *contract.Contract) bool {
+	return !c.Informal || a.scope.Lists(c.Path()) || a.isConsumed(c)
+}
+
+// standsAlone reports whether a contract binds, and is more than a part of
+// another, whose own changes show it come and go.
+func (a *assessor) standsAlone(c *contract.Contract) bool {
+	return a.binds(c) && (!c.Part || a.isConsumed(c))
+}
+
+func (a *assessor) isConsumed(c *contract.Contract) bool {
+	return len(consumersOf(a.policy, a.repository, c)) > 0
+}
+
+// cover notes the definitions in its own file that a contract has been compared with.
+func (a *assessor) cover(f *Finding, compared diff.Comparison) {
+	for pair := range compared.Definitions {
+		if !f.Beside && pair[0].Pos.Path == f.Old.Path() && pair[1].Pos.Path == f.New.Path() && a.users[pair] == nil {
+			a.users[pair] = f
+		}
+	}
+}
+
+// isCovered reports whether a definition's changes are all those of a contract
+// that uses it, and would have the same people asked.
+func (a *assessor) isCovered(p match.Pair[*contract.Contract]) bool {
+	definition := func(c *contract.Contract) *contract.Element { return c.Models[0].Whole().Type.Definition }
+	user := a.users[[2]*contract.Element{definition(p.Old), definition(p.New)}]
+	if user == nil {
+		return false
+	}
+	theirs := declarationsOf(a.policy, a.repository, a.tip(user.Old))
+	return !slices.ContainsFunc(declarationsOf(a.policy, a.repository, a.tip(p.Old)), func(d contract.Consumer) bool {
+		return len(d.Fields) > 0 || !slices.ContainsFunc(theirs, func(e contract.Consumer) bool { return e.Pos == d.Pos })
+	})
+}
+
+// An edit identifies a change in all the contracts that it reaches.
+type edit struct {
+	rule          *diff.Rule
+	pos           contract.Position
+	before, after string
+}
+
+func editOf(c diff.Change) edit { return edit{c.Rule, c.Pos, c.Old, c.New} }
+
+// requireAllApprovals sees to it that a break of a shared definition, once it is
+// answered for where it is used, does not also go to a fallback where it stands.
+func (a *assessor) requireAllApprovals() {
+	findings := slices.DeleteFunc(slices.Clone(a.Findings), func(f *Finding) bool { return f.Old == nil || f.Beside })
+	inherited := map[edit]bool{}
+	for _, f := range findings {
+		for _, c := range f.Changes {
+			if f.Exemption == Enforced && isBreak(c) && !f.holds(c) {
+				inherited[editOf(c)] = true
+			}
+		}
+	}
+	for _, f := range findings {
+		a.requireApprovals(f, func(c diff.Change) bool { return f.holds(c) && inherited[editOf(c)] })
+	}
+}
+
+// holds reports whether a change stands in the contract's own file.
+func (f *Finding) holds(c diff.Change) bool {
+	return c.Pos.Path == f.Old.Path() || c.Pos.Path == f.Contract().Path()
+}

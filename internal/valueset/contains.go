@@ -1,0 +1,144 @@
+package valueset
+
+import (
+	"encoding/json"
+	"math/big"
+)
+
+// A Truth is an answer that may be in doubt. The lesser of two is their "and".
+type Truth int8
+
+// The answers.
+const (
+	No Truth = iota - 1
+	Maybe
+	Yes
+)
+
+// TruthOf returns a sure answer.
+func TruthOf(b bool) Truth {
+	if b {
+		return Yes
+	}
+	return No
+}
+
+// A probe tests one value against sets, each shared part once.
+type probe struct {
+	solver   *Solver
+	value    Value
+	known    map[*Set]Truth
+	children map[any]*probe // by index or key
+}
+
+func (p *probe) satisfies(l literal) Truth {
+	if l.negated {
+		return -p.in(l.set)
+	}
+	return p.in(l.set)
+}
+
+func (p *probe) in(s *Set) Truth {
+	switch {
+	case !p.solver.spend(1):
+		return Maybe
+	case s.op == isNot:
+		return -p.in(s.parts[0])
+	case s.op != isAll:
+		return p.atom(s)
+	}
+	truth, known := p.known[s]
+	if known {
+		return truth
+	}
+	truth = Yes
+	for _, part := range s.parts {
+		if truth = min(truth, p.in(part)); truth == No {
+			break
+		}
+	}
+	if p.known == nil {
+		p.known = map[*Set]Truth{}
+	}
+	p.known[s] = truth
+	return truth
+}
+
+func (p *probe) child(step any, v Value) *probe {
+	if p.children == nil {
+		p.children = map[any]*probe{}
+	}
+	if p.children[step] == nil {
+		p.children[step] = &probe{solver: p.solver, value: v}
+	}
+	return p.children[step]
+}
+
+func (p *probe) atom(s *Set) Truth {
+	switch applies := KindOf(p.value)&s.kinds != 0; {
+	case s.op == isKind:
+		return TruthOf(applies)
+	case !applies || s.op == hint:
+		return Yes
+	case s.op == isOpaque:
+		return Maybe
+	case s.op == isAmong:
+		return TruthOf(KindOf(p.value)&(Array|Object) == 0 && s.spelled[Spell(p.value)])
+	case s.op == hasSize:
+		return TruthOf(Size(p.value) >= s.from)
+	}
+	switch v := p.value.(type) {
+	case string:
+		return TruthOf(s.pattern.MatchString(v))
+	case json.Number:
+		return s.admits(v)
+	case []Value:
+		return p.items(s, v)
+	case map[string]Value:
+		return p.members(s, v)
+	}
+	return Maybe
+}
+
+func (s *Set) admits(n json.Number) Truth {
+	r, ok := ParseNumber(string(n))
+	switch {
+	case !ok:
+		return Maybe
+	case s.op == isMultiple:
+		return TruthOf(isMultipleOf(r, s.number))
+	case r.Cmp(s.number) == 0:
+		return TruthOf(!s.open)
+	}
+	return TruthOf(r.Cmp(s.number) > 0 == (s.op == isAbove))
+}
+
+func isMultipleOf(r, step *big.Rat) bool { return new(big.Rat).Quo(r, step).IsInt() }
+
+func (p *probe) items(s *Set, items []Value) Truth {
+	if s.op == isUnique {
+		return TruthOf(Distinct(items))
+	}
+	truth := Yes
+	for i := s.from; i < min(s.to, len(items)) && truth != No; i++ {
+		truth = min(truth, p.child(i, items[i]).in(s.parts[0]))
+	}
+	return truth
+}
+
+func (p *probe) members(s *Set, members map[string]Value) Truth {
+	keys, values := s.parts[0], s.parts[1]
+	if key, ok := keys.sole(); ok {
+		if v, present := members[key]; present {
+			return p.child(key, v).in(values)
+		}
+		return Yes
+	}
+	truth := Yes
+	for key, v := range members {
+		if applies := p.solver.probe(key).in(keys); applies != No {
+			truth = min(truth, max(-applies, p.child(key, v).in(values)))
+		}
+	}
+	return truth
+}

@@ -1,0 +1,221 @@
+package valueset
+
+import (
+	"maps"
+	"slices"
+)
+
+// A branch is what has been assumed so far of a value of one kind.
+type branch struct {
+	*Solver
+	kind Kind
+	// atoms must all hold. Of each choice, a negated isAll, one part must fail.
+	atoms, choices []literal
+	// negated holds each set assumed, and trail lists them in order.
+	negated map[ID]bool
+	trail   []ID
+	decided map[*Set]bool
+}
+
+func (s *Solver) search(kind Kind, goal []literal) result {
+	// A look at the kind alone rules out most searches, and costs no memory.
+	if slices.ContainsFunc(goal, func(l literal) bool { return excludes(l, kind, 3) }) {
+		return empty
+	}
+	b := &branch{Solver: s, kind: kind, negated: map[ID]bool{}, decided: map[*Set]bool{}}
+	for _, l := range goal {
+		if !b.assume(l) {
+			return empty
+		}
+	}
+	return b.explore()
+}
+
+func excludes(l literal, kind Kind, depth int) bool {
+	switch {
+	case l.set.op == isKind:
+		return l.set.kinds&kind == 0 != l.negated
+	case l.set.op != isAll || l.negated || depth == 0:
+		return false
+	}
+	return slices.ContainsFunc(l.set.parts, func(part *Set) bool { return excludes(literal{set: part}, kind, depth-1) })
+}
+
+// assume adds a literal, and returns false if that is a contradiction.
+func (b *branch) assume(l literal) bool {
+	s := l.set
+	switch {
+	case s.op == isNot:
+		return b.assume(literal{s.parts[0], !l.negated})
+	case s.op == isKind:
+		return s.kinds&b.kind != 0 != l.negated
+	case s.op == isAmong && b.kind&(Array|Object) != 0:
+		return l.negated
+	case s.op != isAll && s.kinds&b.kind == 0, s.op == hint && l.negated, s == Everything:
+		return !l.negated
+	}
+	if negated, known := b.negated[s.id]; known {
+		return negated == l.negated
+	}
+	b.spend(2)
+	b.negated[s.id], b.trail = l.negated, append(b.trail, s.id)
+	switch {
+	case s.op != isAll:
+		b.atoms = append(b.atoms, l)
+	case l.negated:
+		b.choices = append(b.choices, l)
+	default:
+		for _, part := range s.parts {
+			if !b.assume(literal{set: part}) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// explore finds a value for the atoms, and splits only on a choice that this
+// value fails. So choices that have no bearing cost nothing.
+func (b *branch) explore() result {
+	if !b.spend(10 + len(b.atoms) + len(b.choices)) {
+		return result{}
+	}
+	r := b.construct()
+	if r.truth == No {
+		return r
+	}
+	choice := b.failedChoice(r)
+	if choice == nil {
+		return r
+	}
+	b.decided[choice] = true
+	defer delete(b.decided, choice)
+	r = empty
+	for _, part := range choice.parts {
+		atoms, choices, trail := len(b.atoms), len(b.choices), len(b.trail)
+		if b.assume(literal{part, true}) {
+			r = r.or(b.explore())
+		}
+		for _, id := range b.trail[trail:] {
+			delete(b.negated, id)
+		}
+		if b.atoms, b.choices, b.trail = b.atoms[:atoms], b.choices[:choices], b.trail[:trail]; r.truth == Yes {
+			break
+		}
+	}
+	return r
+}
+
+// failedChoice returns the undecided choice with the fewest options left among
+// those that a result is not known to satisfy, or nil.
+func (b *branch) failedChoice(r result) *Set {
+	var best *Set
+	fewest, p := Unbounded, b.probe(r.value)
+	for _, choice := range b.choices {
+		if b.decided[choice.set] || r.truth == Yes && p.satisfies(choice) == Yes {
+			continue
+		}
+		options := 0
+		for _, part := range choice.set.parts {
+			if !b.holds(part) {
+				options++
+			}
+		}
+		if options < fewest {
+			best, fewest = choice.set, options
+		}
+	}
+	return best
+}
+
+// holds reports whether a set has been assumed.
+func (b *branch) holds(s *Set) bool {
+	complement := s.op == isNot
+	if complement {
+		s = s.parts[0]
+	}
+	negated, known := b.negated[s.id]
+	return known && negated == complement
+}
+
+// construct finds a value that satisfies the atoms.
+func (b *branch) construct() result {
+	r := b.constructKnown()
+	// To fail an opaque condition, one would have to know it.
+	if r.truth == Yes && slices.ContainsFunc(b.atoms, func(l literal) bool { return l.negated && l.set.op == isOpaque }) {
+		return result{}
+	}
+	return r
+}
+
+func (b *branch) constructKnown() result {
+	for _, l := range b.atoms {
+		if l.set.op == isAmong && !l.negated {
+			return b.first(l.set.scalars...)
+		}
+	}
+	for _, l := range b.atoms {
+		if l.set.op != hint {
+			continue
+		}
+		if r := b.first(l.set.scalars...); r.truth == Yes {
+			return r
+		}
+	}
+	switch b.kind {
+	case String:
+		return b.text()
+	case Number:
+		return b.number()
+	case Boolean:
+		return b.first(true, false)
+	case Object:
+		return b.object()
+	case Array:
+		return b.array()
+	}
+	return b.first(nil)
+}
+
+// first returns the first of the scalars that no atom rules out.
+func (b *branch) first(candidates ...Value) result {
+	for _, v := range candidates {
+		p := b.probe(v)
+		if KindOf(v) == b.kind && !slices.ContainsFunc(b.atoms, func(l literal) bool { return p.satisfies(l) == No }) {
+			if b.budget < 0 {
+				return result{}
+			}
+			return found(v, 1)
+		}
+	}
+	return empty
+}
+
+// sizes returns the least and the greatest size that the atoms allow.
+func (b *branch) sizes() (least, most int) {
+	most = Unbounded
+	for _, l := range b.atoms {
+		if l.set.op == hasSize && l.negated {
+			most = min(most, l.set.from-1)
+		} else if l.set.op == hasSize {
+			least = max(least, l.set.from)
+		}
+	}
+	return least, most
+}
+
+// excluded returns the scalars of the branch's kind that the atoms rule out by name.
+func (b *branch) excluded() []Value {
+	all := map[string]Value{}
+	for _, l := range b.atoms {
+		if l.set.op != isAmong {
+			continue
+		}
+		for _, v := range l.set.scalars {
+			if KindOf(v) == b.kind {
+				all[Spell(v)] = v
+			}
+		}
+	}
+	return slices.Collect(maps.Values(all))
+}

@@ -1,0 +1,225 @@
+// Package valueset describes sets of JSON values as formulas, and finds a member
+// of a set or proves that it has none. One set lies within another exactly if
+// their difference has no member, and a member is the example that it does not.
+package valueset
+
+import (
+	"math"
+	"math/big"
+	"slices"
+)
+
+// Unbounded is the end of a range of items that has none.
+const Unbounded = math.MaxInt
+
+// A Set is a formula over one value. As in JSON Schema, a condition on values of
+// one kind holds of all others. Once sealed, a set is safe for concurrent use.
+type Set struct {
+	op    op
+	parts []*Set
+	// kinds are those that an isKind allows, and that any other atom is about.
+	kinds Kind
+	// scalars are those of an isAmong or a hint, and spelled indexes them.
+	scalars []Value
+	spelled map[string]bool
+	number  *big.Rat
+	open    bool
+	// from and to are a range of items. A hasSize has only from, the least size.
+	from, to int
+	name     string
+	pattern  *Pattern
+
+	id ID
+}
+
+type op byte
+
+const (
+	isAll op = iota
+	isNot
+	isKind
+	isAmong
+	isAbove
+	isBelow
+	isMultiple
+	hasSize
+	matches
+	hasItems
+	isUnique
+	hasMembers
+	isOpaque
+	hint
+)
+
+var (
+	// Everything holds every value.
+	Everything = build(Set{op: isAll})
+	// Nothing holds none.
+	Nothing = build(Set{op: isNot, parts: []*Set{Everything}})
+)
+
+// All returns the intersection of sets.
+func All(sets ...*Set) *Set {
+	if slices.Contains(sets, Nothing) {
+		return Nothing
+	}
+	parts := slices.DeleteFunc(slices.Clone(sets), func(s *Set) bool { return s == Everything })
+	switch len(parts) {
+	case 0:
+		return Everything
+	case 1:
+		return parts[0]
+	}
+	return build(Set{op: isAll, parts: parts})
+}
+
+// Not returns the complement of s.
+func Not(s *Set) *Set {
+	switch {
+	case s == Everything:
+		return Nothing
+	case s.op == isNot:
+		return s.parts[0]
+	}
+	return build(Set{op: isNot, parts: []*Set{s}})
+}
+
+// Any returns the union of sets.
+func Any(sets ...*Set) *Set {
+	complements := make([]*Set, len(sets))
+	for i, s := range sets {
+		complements[i] = Not(s)
+	}
+	return Not(All(complements...))
+}
+
+// AtMostOne returns the values that no two of the sets share.
+func AtMostOne(sets ...*Set) *Set {
+	if len(sets) < 2 {
+		return Everything
+	}
+	// Halving keeps the formula from growing with the number of pairs.
+	left, right := sets[:len(sets)/2], sets[len(sets)/2:]
+	return All(AtMostOne(left...), AtMostOne(right...), Not(All(Any(left...), Any(right...))))
+}
+
+// OfKind returns the values of some kinds.
+func OfKind(kinds Kind) *Set { return build(Set{op: isKind, kinds: kinds}) }
+
+// Of returns the set of just these values.
+func Of(values ...Value) *Set {
+	among := Set{op: isAmong, kinds: AnyKind, spelled: map[string]bool{}}
+	var sets []*Set
+	for _, v := range values {
+		switch v := v.(type) {
+		case []Value:
+			parts := []*Set{OfKind(Array), MinSize(Array, len(v)), MaxSize(Array, len(v))}
+			for i, item := range v {
+				parts = append(parts, Items(i, i+1, Of(item)))
+			}
+			sets = append(sets, All(parts...))
+		case map[string]Value:
+			parts := []*Set{OfKind(Object), MaxSize(Object, len(v))}
+			for _, key := range sortedKeys(v) {
+				parts = append(parts, Having(Of(key), Of(v[key])))
+			}
+			sets = append(sets, All(parts...))
+		default:
+			among.scalars, among.spelled[Spell(v)] = append(among.scalars, v), true
+		}
+	}
+	if len(among.scalars) > 0 {
+		sets = append(sets, build(among))
+	}
+	return Any(sets...)
+}
+
+// Above bounds numbers from below. An open bound excludes its own value.
+func Above(bound *big.Rat, open bool) *Set {
+	return build(Set{op: isAbove, kinds: Number, number: bound, open: open})
+}
+
+// Below bounds numbers from above.
+func Below(bound *big.Rat, open bool) *Set {
+	return build(Set{op: isBelow, kinds: Number, number: bound, open: open})
+}
+
+// MultipleOf limits numbers to the multiples of a positive step.
+func MultipleOf(step *big.Rat) *Set { return build(Set{op: isMultiple, kinds: Number, number: step}) }
+
+// MinSize bounds the characters of strings, the items of arrays or the members of objects.
+func MinSize(kind Kind, n int) *Set {
+	if n <= 0 {
+		return Everything
+	}
+	return build(Set{op: hasSize, kinds: kind, from: n})
+}
+
+// MaxSize is the counterpart of MinSize.
+func MaxSize(kind Kind, n int) *Set { return Not(All(OfKind(kind), MinSize(kind, n+1))) }
+
+// Matching limits strings to those in which a regular expression is found.
+func Matching(expression string) *Set {
+	p, err := Compile(expression)
+	if err != nil {
+		return Opaque(String, "pattern "+expression)
+	}
+	return build(Set{op: matches, kinds: String, name: expression, pattern: p})
+}
+
+// Items limits the items of arrays, from the index from up to but not including to.
+func Items(from, to int, items *Set) *Set {
+	if items == Everything {
+		return Everything
+	}
+	return build(Set{op: hasItems, kinds: Array, from: from, to: to, parts: []*Set{items}})
+}
+
+// HavingItem returns the arrays with some item in a set.
+func HavingItem(item *Set) *Set { return Not(Items(0, Unbounded, Not(item))) }
+
+// Unique limits arrays to those without two equal items.
+func Unique() *Set { return build(Set{op: isUnique, kinds: Array}) }
+
+// Members limits the values that objects have under some keys.
+func Members(keys, values *Set) *Set {
+	if values == Everything {
+		return Everything
+	}
+	return build(Set{op: hasMembers, kinds: Object, parts: []*Set{keys, values}})
+}
+
+// Having returns the objects that have one of the values under one of the keys.
+func Having(keys, values *Set) *Set { return Not(Members(keys, Not(values))) }
+
+// Requiring limits objects to those that have a key.
+func Requiring(key string) *Set { return Any(Not(OfKind(Object)), Having(Of(key), Everything)) }
+
+// Opaque returns a condition that is not understood. All that is known of it is
+// that it equals one with the same name and arguments.
+func Opaque(about Kind, name string, arguments ...*Set) *Set {
+	return build(Set{op: isOpaque, kinds: about, name: name, parts: arguments})
+}
+
+// Preferring holds every value, and has a sample tried before any other.
+func Preferring(sample Value) *Set {
+	return build(Set{op: hint, kinds: KindOf(sample), scalars: []Value{sample}, name: Spell(sample)})
+}
+
+// Recursive returns the set that define makes out of that set itself, which it
+// may use only for items and members. The result needs Seal.
+func Recursive(define func(self *Set) *Set) *Set {
+	self := &Set{op: isAll}
+	body := define(self)
+	self.parts = []*Set{body}
+	return body
+}
+
+// sole returns the one string in a set of keys, if it is written as such.
+func (s *Set) sole() (string, bool) {
+	if s.op != isAmong || len(s.scalars) != 1 {
+		return "", false
+	}
+	key, ok := s.scalars[0].(string)
+	return key, ok
+}
