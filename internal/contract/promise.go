@@ -33,8 +33,11 @@ const MetricNulls = "nulls"
 
 // IsAbsolute reports whether the promise tolerates no bad value in any row.
 func (p Promise) IsAbsolute() bool {
-	return p.Terms+p.Filter+p.Lead+p.Trail == "" && p.Severity >= Failing && p.Range.Identity() == "..0"
+	return p.Terms+p.Filter+p.Lead+p.Trail == "" && p.Severity >= Failing && p.ToleratesNothing()
 }
+
+// ToleratesNothing reports whether one bad value among the rows checked breaks the promise.
+func (p Promise) ToleratesNothing() bool { return p.Range.Identity() == "..0" }
 
 // A PromiseKind tells quality rules from service levels.
 type PromiseKind int

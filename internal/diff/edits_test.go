@@ -351,6 +351,7 @@ func TestDataContractYAML(t *testing.T) {
 		{"row_count between 1 and 9", "row_count between (1 and 9", "quality-strengthened"},
 		{"duplicate_count(x): {fail: when > 5}", "duplicate_count(x): {warn: when > 5}", "quality-weakened"},
 		{"invalid_count(x) = 0: {valid values: [a, b]}", "invalid_count(x) = 0: {valid values: [a]}", "enum-value-removed"},
+		{"missing_count(x) = 0", "missing_count(x) = 0: {filter: x = 1}", "quality-weakened"},
 		{"row_count > 0", "row_count > 0: {filter: x = 1}", "undecided"},
 		{"row_count > 0: {name: a}", "row_count > 0: {name: b}", "metadata-changed"},
 		{"schema: {fail: {when required column missing: [a]}}", "schema: {fail: {when required column missing: [a, b]}}", "quality-added"},

@@ -80,7 +80,9 @@ func (d *differ) promise(at place, before, after contract.Promise) {
 		x.newPos = after.Range.Pos.Or(after.Pos)
 	}
 	sameRows := before.Filter == after.Filter
-	ordered := (sameRows || before.Filter == "" || after.Filter == "") && wording(before) == wording(after) && before.Values == after.Values && before.Range.Comparable(after.Range)
+	// A filter lets rows off a rule for every row. What it does to a count or a share cannot be told.
+	letsOff := (before.Filter == "" || after.Filter == "") && before.ToleratesNothing() && after.ToleratesNothing()
+	ordered := (sameRows || letsOff) && wording(before) == wording(after) && before.Values == after.Values && before.Range.Comparable(after.Range)
 	switch {
 	case !ordered || (isPoint(before.Range) || isPoint(after.Range)) && !after.Range.Within(before.Range) && !before.Range.Within(after.Range):
 		from, to = contrast(from, to)

@@ -211,7 +211,7 @@ var opposites = map[*diff.Rule]struct {
 	diff.LocationAdded: {"location", 0}, diff.LocationChanged: {"location", 0},
 	diff.MeaningChanged: {"note", 0}, diff.MetadataChanged: {"note", 0},
 	diff.ClassificationChanged: {"classification", 0}, diff.DescriptionChanged: {"description", 0},
-	diff.OwnerChanged: {"owner", 0}, diff.Undecided: {"undecided", 0},
+	diff.OwnerChanged: {"owner", 0}, diff.PresenceChanged: {"tracking", 0}, diff.Undecided: {"undecided", 0},
 }
 
 func TestEveryRuleHasAnOpposite(t *testing.T) {

@@ -34,6 +34,7 @@ func (a *assessor) judgeAll(pairs *match.Set[*contract.Contract]) {
 	for _, c := range pairs.Added {
 		a.welcome(c, pairs.Removed)
 	}
+	a.dropEchoes()
 	a.requireAllApprovals()
 	slices.SortStableFunc(a.Findings, byGravity)
 }
@@ -90,6 +91,27 @@ type edit struct {
 }
 
 func editOf(c diff.Change) edit { return edit{c.Rule, c.Pos, c.Old, c.New} }
+
+// dropEchoes drops the finding of a file that is only a part of the contract with
+// the same id, as a file of SodaCL checks is of the contract that refers to it.
+func (a *assessor) dropEchoes() {
+	type echo struct {
+		id string
+		edit
+	}
+	inherited := map[echo]bool{}
+	for _, f := range a.Findings {
+		for _, c := range f.Changes {
+			if f.Old != nil && f.Exemption == Enforced && !f.holds(c) {
+				inherited[echo{f.Old.ID, editOf(c)}] = true
+			}
+		}
+	}
+	a.Findings = slices.DeleteFunc(a.Findings, func(f *Finding) bool {
+		return f.Old != nil && f.BaseVersion == "" && len(f.Changes) > 0 &&
+			!slices.ContainsFunc(f.Changes, func(c diff.Change) bool { return !f.holds(c) || !inherited[echo{f.Old.ID, editOf(c)}] })
+	})
+}
 
 // requireAllApprovals sees to it that a break of a shared definition, once it is
 // answered for where it is used, does not also go to a fallback where it stands.
