@@ -87,6 +87,17 @@ func (c *Catalog) Sorted() []*File {
 	return slices.SortedFunc(maps.Values(c.Files), func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 }
 
+// Inputs returns the paths that were looked at in reading some other file.
+func (c *Catalog) Inputs() map[string]bool {
+	inputs := map[string]bool{}
+	for _, f := range c.Files {
+		for name := range f.Inputs.Paths {
+			inputs[name] = inputs[name] || name != f.Path
+		}
+	}
+	return inputs
+}
+
 // Contracts returns the contracts of the files.
 func Contracts(files []*File) []*contract.Contract {
 	var all []*contract.Contract

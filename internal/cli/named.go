@@ -27,9 +27,6 @@ func readContract(name, fallbackRoot, hidden string) (*catalog.File, error) {
 		return nil, err
 	}
 	f.Plausible = true
-	for _, c := range f.Contracts {
-		c.Informal = false
-	}
 	return f, nil
 }
 

@@ -5,6 +5,7 @@ package contract
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A Contract is a producer's promise about some data.
@@ -36,6 +37,8 @@ type Contract struct {
 	// Informal marks what is nobody's promise unless somebody names it, as a
 	// dbt model is that is neither enforced, public nor consumed.
 	Informal bool
+	// Library marks a file of definitions, which is reviewed where they are used, if anywhere.
+	Library bool
 	// Unbuilt marks a model that is described, and for which there is no code.
 	Unbuilt bool
 	// Part marks a definition that another contract in the same file uses.
@@ -47,6 +50,9 @@ type Series struct {
 	Family string
 	Number uint64
 }
+
+// LastPart returns what follows the last dot of a name, or all of it.
+func LastPart(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
 // Path returns the file that holds the contract.
 func (c *Contract) Path() string { return c.Pos.Path }

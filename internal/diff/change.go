@@ -40,6 +40,18 @@ type Change struct {
 	Redirects bool
 }
 
+// An Edit identifies a change by where it stands, which several fields and
+// contracts may share.
+type Edit struct {
+	rule          *Rule
+	pos           contract.Position
+	side          Side
+	before, after string
+}
+
+// Edit returns the edit that brought the change about.
+func (c Change) Edit() Edit { return Edit{c.Rule, c.Pos, c.Side, c.Old, c.New} }
+
 // A Proof is a record that is valid under one version and not under the other.
 type Proof struct {
 	ValidIn Side

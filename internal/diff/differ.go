@@ -39,7 +39,7 @@ func Compare(before, after *contract.Contract) Comparison {
 		Comparison:    Comparison{Definitions: map[[2]*contract.Element]bool{}},
 		acrossFormats: before.Format != after.Format,
 		reported:      map[finding]bool{},
-		edits:         map[edit]int{},
+		edits:         map[Edit]int{},
 		records:       map[[2]*contract.Record]*visit{},
 		unnamed:       map[[2]*contract.Field]*visit{},
 		named:         map[[2]*contract.Element]*visit{},
@@ -57,7 +57,7 @@ type differ struct {
 	acrossFormats bool
 	// reported and edits keep a change from being reported twice.
 	reported map[finding]bool
-	edits    map[edit]int
+	edits    map[Edit]int
 	// log lists the changes in the order found, repeats included.
 	log []found
 	// These hold the pairs of shared parts that were compared.
@@ -71,14 +71,6 @@ type differ struct {
 type finding struct {
 	rule                   *Rule
 	subject, before, after string
-}
-
-// An edit identifies a change by where it stands, which two fields may share.
-type edit struct {
-	rule          *Rule
-	pos           contract.Position
-	side          Side
-	before, after string
 }
 
 type found struct {
@@ -129,7 +121,7 @@ func (d *differ) report(at place, rule *Rule, x detail, format string, args ...a
 	if d.reported[finding{rule, at.Subject, c.Old, c.New}] {
 		return
 	}
-	where := edit{rule, c.Pos, c.Side, c.Old, c.New}
+	where := c.Edit()
 	i, ok := d.edits[where]
 	if !ok {
 		i = len(d.Changes)
@@ -164,7 +156,8 @@ func once[K comparable](d *differ, visits map[K]*visit, pair K, at place, compar
 			if rest, below := strings.CutPrefix(t.Subject, first.subject); below {
 				t.Subject = at.Subject + rest
 			}
-			if t.Model = at.Model; t.Subject == at.Subject {
+			t.Model = at.Model
+			if t.Subject == at.Subject {
 				t = at.Target
 			}
 			d.reach(f.change, t)

@@ -13,7 +13,8 @@ import (
 func (at place) child(name string, record *contract.Record, step Step, pos contract.Position) place {
 	step.Parent = at.step
 	at.Subject, at.label, at.pos, at.step = at.Subject+name, "", pos, &step
-	if at.depth++; !at.pinned {
+	at.depth++
+	if !at.pinned {
 		at.Record, at.Field = record, step.Old
 	}
 	return at
@@ -45,23 +46,42 @@ func (d *differ) fields(at place, record *contract.Record, set *match.Set[*contr
 	for _, p := range set.Pairs {
 		here := at.child("."+p.Old.Name, record, Step{Old: p.Old, New: p.New}, p.New.Pos)
 		here.step.Old, here.step.New = withLoan(p.Old, oldLent[p.Old.Name]), withLoan(p.New, newLent[p.New.Name])
-		if p.Old.Name != p.New.Name {
-			d.renamed(here, FieldRenamed, p.Old.Name, p.New.Name, p.Guessed)
-		} else if from, to, moved := physicalNames(&p.Old.Element, &p.New.Element); moved {
-			d.report(here, FieldRenamed, detail{before: from, after: to, oldPos: p.Old.Physical.Pos, newPos: p.New.Physical.Pos},
-				" was renamed in the warehouse from %s to %s.", quote(from), quote(to))
-		}
-		if record.Numbered && p.Old.ID != p.New.ID && !d.acrossFormats {
-			d.report(here, MeaningChanged, detail{before: p.Old.ID, after: p.New.ID, facet: ofPresence}, " changed its number from %s to %s.", p.Old.ID, p.New.ID)
-		}
-		before := *here.step.Old
-		// A column that was computed all along has had its type all along.
-		if record.Derived && before.Type.Kind == contract.Untyped && p.New.Type.Kind != contract.Untyped {
-			before.Type = p.New.Type
-			d.report(here, MetadataChanged, detail{after: p.New.Type.Identity(), newPos: p.New.Type.Pos}, " now states its type, %s.", quote(p.New.Type.Text))
-		}
-		d.field(here, before, *here.step.New)
+		d.keptField(here, record, p)
 	}
+}
+
+// keptField compares a field that both versions of a record have.
+func (d *differ) keptField(here place, record *contract.Record, p match.Pair[*contract.Field]) {
+	if p.Old.Name != p.New.Name {
+		d.renamed(here, FieldRenamed, p.Old.Name, p.New.Name, p.Guessed)
+	} else if from, to, moved := physicalNames(&p.Old.Element, &p.New.Element); moved {
+		d.report(here, FieldRenamed, detail{before: from, after: to, oldPos: p.Old.Physical.Pos, newPos: p.New.Physical.Pos},
+			" was renamed in the warehouse from %s to %s.", quote(from), quote(to))
+	}
+	if record.Numbered && p.Old.ID != p.New.ID && !d.acrossFormats {
+		d.report(here, MeaningChanged, detail{before: p.Old.ID, after: p.New.ID, facet: ofPresence}, " changed its number from %s to %s.", p.Old.ID, p.New.ID)
+	}
+	before := *here.step.Old
+	// A column that was computed all along has had its type all along.
+	if record.Derived && before.Type.Kind == contract.Untyped && p.New.Type.Kind != contract.Untyped {
+		before.Type = p.New.Type
+		d.report(here, MetadataChanged, detail{after: p.New.Type.Identity(), newPos: p.New.Type.Pos}, " now states its type, %s.", quote(p.New.Type.Text))
+	}
+	// That a computed column is always there goes without saying in another format.
+	if d.acrossFormats && isDerived(here.step.Parent) && before.Required.Pos.Line+p.New.Required.Pos.Line == 0 {
+		before.Required = p.New.Required
+	}
+	// The alias that makes a rename known is part of it.
+	after := *here.step.New
+	if p.Old.Name != p.New.Name && len(p.Old.Aliases) == 0 && slices.Equal(p.New.Aliases, []string{p.Old.Name}) {
+		after.Traits = slices.DeleteFunc(slices.Clone(after.Traits), func(t contract.Trait) bool { return t.Name == "aliases" })
+	}
+	d.field(here, before, after)
+}
+
+// isDerived reports whether either version computes the records at a step anew.
+func isDerived(s *Step) bool {
+	return slices.ContainsFunc([]*contract.Field{s.Old, s.New}, func(f *contract.Field) bool { return f.Type.Record != nil && f.Type.Record.Derived })
 }
 
 func withLoan(f *contract.Field, l loan) *contract.Field {

@@ -73,7 +73,8 @@ func spotsOf(c *Change, models match.Pair[*contract.Model]) []spot {
 }
 
 func (c *Change) blame(conflict contract.Conflict) {
-	if c.Breaks |= conflict.Ends; conflict.Rule != "" {
+	c.Breaks |= conflict.Ends
+	if conflict.Rule != "" {
 		c.Refile(Lookup(conflict.Rule))
 	}
 	if conflict.Ends&contract.Wire != 0 {

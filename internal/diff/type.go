@@ -117,7 +117,7 @@ func (d *differ) typeChange(at place, key string, before, after contract.Type) *
 		return rule
 	}
 	if before.Text == after.Text {
-		before.Text, after.Text = before.Text+" as "+before.Encoding, after.Text+" as "+after.Encoding
+		before.Text, after.Text = withEncoding(before), withEncoding(after)
 	}
 	verb := map[*Rule]string{TypeWidened: "widened", TypeNarrowed: "narrowed", TypeChanged: "changed", MetadataChanged: "restated"}[rule]
 	d.report(at, rule, x, " %s its %s from %s to %s.", verb, contract.Mention(key), quote(cmp.Or(before.Text, "none")), quote(cmp.Or(after.Text, "none")))
@@ -220,3 +220,11 @@ func magnitude(t contract.Type) int {
 
 // digits returns the decimal digits of an integer's greatest value.
 func digits(t contract.Type) int { return int(math.Ceil(float64(magnitude(t)) * math.Log10(2))) }
+
+// withEncoding tells apart two types that are spelled alike.
+func withEncoding(t contract.Type) string {
+	if t.Encoding == "" {
+		return t.Text
+	}
+	return t.Text + " as " + t.Encoding
+}

@@ -2,9 +2,7 @@ package diff
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/match"
@@ -83,11 +81,11 @@ func pairVariants(before, after []*contract.Field) *match.Set[*contract.Field] {
 	for _, f := range after {
 		if def := f.Type.Definition; def != nil {
 			for _, alias := range def.Aliases {
-				formerly[alias[strings.LastIndex(alias, ".")+1:]] = def.Name
+				formerly[contract.LastPart(alias)] = def.Name
 			}
 		}
 	}
-	// A variant with a name of its own is another one under another name.
+	// A variant with a name of its own is another one under another name, unless it keeps most of its fields.
 	isBare := func(f *contract.Field) bool { return f.ID == "" && f.Type.Definition == nil }
 	return match.Of(before, after).
 		By(func(f *contract.Field) string {
@@ -100,8 +98,10 @@ func pairVariants(before, after []*contract.Field) *match.Set[*contract.Field] {
 		Across(func(f *contract.Field) string { return formerly[ownName(f)] }, ownName).
 		GuessClosest(func(a, b *contract.Field) float64 {
 			switch {
-			case !isBare(a) && !isBare(b) || a.Type.Definition != nil || b.Type.Definition != nil:
+			case a.Type.Definition != nil || b.Type.Definition != nil:
 				return 0
+			case !isBare(a) && !isBare(b):
+				return max(0, match.Overlap(namesIn(a.Type.Record), namesIn(b.Type.Record))-0.5)
 			case a.Type.Kind == b.Type.Kind:
 				return 1 + match.Overlap(namesIn(a.Type.Record), namesIn(b.Type.Record))
 			case relate(a.Type, b.Type) != TypeChanged:
@@ -132,7 +132,7 @@ func namesIn(r *contract.Record) []string {
 // unless they are named types that have nothing to do with each other.
 func sameDefinition(before, after contract.Type) bool {
 	from, to := before.Definition, after.Definition
-	return from == nil || to == nil || path.Ext("."+from.ID) == path.Ext("."+to.ID) ||
+	return from == nil || to == nil || contract.LastPart(from.ID) == contract.LastPart(to.ID) ||
 		slices.ContainsFunc(to.Aliases, func(alias string) bool { return alias == from.ID || alias == from.Name })
 }
 
@@ -144,7 +144,7 @@ func (d *differ) definitions(at place, before, after *contract.Field) {
 	}
 	d.Definitions[[2]*contract.Element{from, to}] = true
 	once(d, d.named, [2]*contract.Element{from, to}, at, func() {
-		at.label = from.Name
+		at.label = to.Name
 		d.deprecation(at, from.Deprecated, to.Deprecated)
 		d.traits(at, aboutValuesOf(after.Enum, from.Traits), aboutValuesOf(before.Enum, to.Traits))
 	})

@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -32,7 +33,9 @@ func Parse(name string, data []byte) (*File, error) {
 	var err error
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
-	case HasEnding(name, ".json", ".avsc", ".avpr"):
+	case HasEnding(name, ".avsc", ".avpr"):
+		err = b.parseJSON(withoutComments(text))
+	case HasEnding(name, ".json"):
 		err = b.parseJSON(text)
 	case looksLikeJSON(text):
 		// The YAML library refuses some valid JSON.
@@ -61,6 +64,26 @@ func ParseEmbedded(n *Node) (*File, error) {
 		return nil, err
 	}
 	return &b.file, nil
+}
+
+var stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*(?s:.*?)\*/`)
+
+// withoutComments blanks the comments that Avro's own parser allows in JSON.
+func withoutComments(text []byte) []byte {
+	if !bytes.Contains(text, []byte("//")) && !bytes.Contains(text, []byte("/*")) {
+		return text
+	}
+	return stringOrComment.ReplaceAllFunc(text, func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return bytes.Map(func(r rune) rune {
+			if r == '\n' {
+				return r
+			}
+			return ' '
+		}, match)
+	})
 }
 
 func looksLikeJSON(text []byte) bool {

@@ -1,6 +1,10 @@
 package format
 
-import "github.com/countersign/countersign/internal/contract"
+import (
+	"slices"
+
+	"github.com/countersign/countersign/internal/contract"
+)
 
 // MarkParts marks those of a file's definitions that the others use. Of
 // definitions that only use each other, the first stays a contract of its own.
@@ -13,7 +17,7 @@ func MarkParts(contracts []*contract.Contract) {
 	isUsed := map[*contract.Contract]bool{}
 	for _, c := range contracts {
 		for _, definition := range namedIn(c.Models[0].Value) {
-			if part := byDefinition[definition]; part != nil && part != c {
+			if part := byDefinition[definition]; part != nil && part != c && onSameTerms(part, c) {
 				uses[c], isUsed[part] = append(uses[c], part), true
 			}
 		}
@@ -38,6 +42,13 @@ func MarkParts(contracts []*contract.Contract) {
 	}
 }
 
+// onSameTerms reports whether a review of one contract does justice to the other.
+func onSameTerms(a, b *contract.Contract) bool {
+	sameRuling := func(x, y contract.Ruling) bool { return x.Rule == y.Rule && x.Breaking == y.Breaking }
+	return a.Evolution.Mode == b.Evolution.Mode && slices.EqualFunc(a.Evolution.Rulings, b.Evolution.Rulings, sameRuling) &&
+		a.Status.Stage == b.Status.Stage && (a.Version.Value == "" || a.Version.Pos == b.Version.Pos) && (a.Owner() == "" || a.Owner() == b.Owner())
+}
+
 // namedIn returns the named types that f uses directly.
 func namedIn(f *contract.Field) (named []*contract.Element) {
 	visit := func(fields []*contract.Field) {
@@ -49,7 +60,8 @@ func namedIn(f *contract.Field) (named []*contract.Element) {
 			}
 		}
 	}
-	if visit(f.Within()); f.Type.Record != nil {
+	visit(f.Within())
+	if f.Type.Record != nil {
 		visit(f.Type.Record.Fields)
 	}
 	return named

@@ -18,6 +18,8 @@ import (
 type Workspace struct {
 	tree.Finder
 	shared sync.Map
+	// exclusive guards what is shared and still being changed.
+	exclusive sync.Mutex
 }
 
 // NewWorkspace returns a workspace in which nothing has been read.
@@ -91,6 +93,13 @@ func Shared[T any](s *Source, key string, build func(*Source) (T, error)) (T, er
 	return o.value, err
 }
 
+// Exclusively keeps other readers from changing what is Shared, until the function
+// that it returns is called.
+func (s *Source) Exclusively() (release func()) {
+	s.files.exclusive.Lock()
+	return s.files.exclusive.Unlock
+}
+
 // Exists reports whether there is a file at a path.
 func (s *Source) Exists(name string) bool {
 	s.Inputs.addPath(name)
@@ -98,8 +107,17 @@ func (s *Source) Exists(name string) bool {
 	return ok
 }
 
-// Fetch returns the contents of a file that Exists, or that a Search has found.
+// Fetch returns the contents of a file that is used, and notes it as an input.
 func (s *Source) Fetch(name string) ([]byte, error) {
+	if name != s.Path {
+		s.Inputs.addPath(name)
+	}
+	return s.Peek(name)
+}
+
+// Peek returns the contents of a file that a Search has found, which may turn out
+// to be of no use.
+func (s *Source) Peek(name string) ([]byte, error) {
 	if name == s.Path {
 		return s.Data, nil
 	}

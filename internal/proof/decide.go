@@ -29,7 +29,10 @@ func (e *examiner) decide(changes []*diff.Change) (further []diff.Change) {
 	for _, c := range changes {
 		if c.Facet.Aspect <= contract.OfTrait || c.Facet.Aspect == contract.OfPromise {
 			c.Breaks, c.Obscures = 0, 0
-		} else if e.weigh(c, refuted, undecided, len(ofData) < mostChanges); c.Level != contract.None {
+			continue
+		}
+		e.weigh(c, refuted, undecided, len(ofData) < mostChanges)
+		if c.Level != contract.None {
 			ofData = append(ofData, c)
 		}
 	}
@@ -42,13 +45,19 @@ func (e *examiner) decide(changes []*diff.Change) (further []diff.Change) {
 		}
 		// An edit of one variant can make it overlap another, or cease to.
 		var c *diff.Change
-		if i := slices.IndexFunc(ofData, isInVariant); i >= 0 {
+		i := slices.IndexFunc(ofData, isInVariant)
+		if i >= 0 && (side.ends == contract.Forward || ofData[i].Level == contract.Major) {
 			c = ofData[i]
 		} else {
 			further = append(further, e.unexplained(side.accepting, refuted&side.ends != 0))
 			c = &further[len(further)-1]
+			if i >= 0 {
+				c.Pos, c.Side, c.Anchor = ofData[i].Pos, ofData[i].Side, ofData[i].Anchor
+				c.Remedy = "See that no value matches two variants of a `oneOf`, such as by a required `const` in each."
+			}
 		}
-		if c.Obscures |= undecided & side.ends; refuted&side.ends != 0 {
+		c.Obscures |= undecided & side.ends
+		if refuted&side.ends != 0 {
 			c.Breaks |= side.ends
 			c.Examples = append(c.Examples, diff.Proof{ValidIn: side.accepting, Record: records[side.accepting]})
 		}
@@ -87,9 +96,12 @@ func (e *examiner) weigh(c *diff.Change, refuted, undecided contract.Direction, 
 		if fault == valueset.Nothing {
 			continue
 		}
-		if _, truth := e.solver.Pick(valueset.All(e.values(step.On(side.accepting)), fault), stepsForChange); truth == valueset.No {
+		_, truth := e.solver.Pick(valueset.All(e.values(step.On(side.accepting)), fault), stepsForChange)
+		if truth == valueset.No {
 			continue
-		} else if possible |= side.ends; truth == valueset.Maybe {
+		}
+		possible |= side.ends
+		if truth == valueset.Maybe {
 			doubtful |= side.ends
 		}
 		if (refuted|undecided)&side.ends == 0 {
@@ -104,8 +116,13 @@ func (e *examiner) weigh(c *diff.Change, refuted, undecided contract.Direction, 
 		}
 	}
 	switch {
+	case c.Facet.Aspect == contract.OfVariant && c.Step.New == nil && c.Step.Old.Type.Record != nil:
+		// Its fields are gone, even where another variant takes in its values.
 	case possible == 0 && !isListing:
 		c.Level = contract.None
+	case c.Rule == diff.FieldAdded && c.Breaks&contract.Forward != 0 && c.Step.Parent.Old.Type.Elem != nil:
+		c.Refile(diff.TypeChanged)
+		c.Message += " Until now, any such key had a value of another type."
 	case c.Rule != diff.Undecided || doubtful != 0:
 	case possible&contract.Backward != 0:
 		c.Refile(diff.ConstraintTightened)

@@ -38,8 +38,9 @@ func Examine(c diff.Comparison) []diff.Change {
 	}
 	var further []diff.Change
 	for _, models := range c.Models {
-		e := &examiner{models: models, solver: valueset.NewSolver()}
-		if e.exact = models.Old.Whole().Values != nil && models.New.Whole().Values != nil; e.exact {
+		e := &examiner{models: models, solver: valueset.NewSolver(), sketches: newSketches()}
+		e.exact = models.Old.Whole().Values != nil && models.New.Whole().Values != nil
+		if e.exact {
 			further = append(further, e.decide(byModel[models.Old])...)
 		} else {
 			e.illustrate(byModel[models.Old])
@@ -120,7 +121,8 @@ func (e *examiner) refute(goal *valueset.Set, accepting diff.Side, steps int) (v
 func (e *examiner) leadingTo(step *diff.Step, goal *valueset.Set, accepting diff.Side) (_ *valueset.Set, keys []string) {
 	for ; ; step = step.Parent {
 		f := step.On(accepting)
-		if goal = valueset.All(e.values(f), goal); step.Parent == nil {
+		goal = valueset.All(e.values(f), goal)
+		if step.Parent == nil {
 			slices.Reverse(keys)
 			return goal, keys
 		}

@@ -20,6 +20,10 @@ type sketches struct {
 	depth    int
 }
 
+func newSketches() sketches {
+	return sketches{ofField: map[*contract.Field]*valueset.Set{}, ofRecord: map[*contract.Record]*valueset.Set{}}
+}
+
 // mostRequired keeps an example small enough to be of use.
 const mostRequired = 200
 
@@ -41,9 +45,6 @@ func (e *examiner) values(f *contract.Field) *valueset.Set {
 	if f.Values != nil {
 		return f.Values
 	}
-	if e.ofField == nil {
-		e.ofField, e.ofRecord = map[*contract.Field]*valueset.Set{}, map[*contract.Record]*valueset.Set{}
-	}
 	if e.ofField[f] == nil {
 		// A field that leads back to itself is best left null or empty there.
 		e.ofField[f] = valueset.OfKind(valueset.Null)
@@ -54,7 +55,8 @@ func (e *examiner) values(f *contract.Field) *valueset.Set {
 
 func (e *examiner) sketch(f *contract.Field) *valueset.Set {
 	const deepest = 50
-	if e.depth++; e.depth > deepest || e.isBulky(f) {
+	e.depth++
+	if e.depth > deepest || e.isBulky(f) {
 		e.depth--
 		return valueset.Nothing
 	}
@@ -137,7 +139,8 @@ func (e *examiner) allowed(f *contract.Field, texts ...contract.Text) *valueset.
 		decoder.UseNumber()
 		var decoded valueset.Value
 		if json.Valid([]byte(text.Value)) && decoder.Decode(&decoded) == nil {
-			if values = append(values, decoded); !e.exact && f.Type.Kind == contract.Untyped {
+			values = append(values, decoded)
+			if !e.exact && f.Type.Kind == contract.Untyped {
 				continue
 			}
 		}

@@ -21,6 +21,10 @@ type view struct {
 
 	Contracts, Breaking, WithHarmless []contractView
 	Added, Breaks, Harmless           int
+	// Echoes name the contracts left out, whose changes are all shown for others.
+	Echoes []string
+	// shown counts the contracts that each edit is shown for.
+	shown map[shownEdit]int
 	// Blockers are the errors that are enforced.
 	Errors, Blockers, Warnings []problemView
 
@@ -71,7 +75,7 @@ type approvalView struct {
 }
 
 func newView(a *review.Assessment, pull *Pull) *view {
-	v := &view{Verdict: a.Verdict(), Listing: a.Listing, PolicyChanged: a.PolicyChanged, PolicyEdits: a.PolicyEdits}
+	v := &view{Verdict: a.Verdict(), Listing: a.Listing, PolicyChanged: a.PolicyChanged, PolicyEdits: a.PolicyEdits, shown: map[shownEdit]int{}}
 	v.OnlyReported = v.Verdict == review.Reported
 	for _, f := range a.Findings {
 		v.addContract(f)
@@ -105,12 +109,19 @@ func (v *view) addContract(f *review.Finding) {
 	}
 	if f.Beside {
 		cv.Predecessor = contract.Quote(f.Old.Path())
+		if f.Old.Path() == c.Path() {
+			cv.Predecessor = contract.Quote(f.Old.Label())
+		}
 	}
 	if f.Old == nil || f.Beside {
 		v.Added++
 	}
 	for _, r := range f.Consumers {
 		cv.Consumers = append(cv.Consumers, contract.Mention(r.Name))
+	}
+	if v.isEcho(f) {
+		v.Contracts, v.Echoes = append(v.Contracts, cv), append(v.Echoes, cv.Name)
+		return
 	}
 	advised := map[string]bool{}
 	for _, change := range f.Changes {
@@ -123,7 +134,9 @@ func (v *view) addContract(f *review.Finding) {
 		} else if change.Side == diff.OldSide {
 			one.Location = "old " + one.Location
 		}
-		if change.Level != contract.Major || f.Beside {
+		isBreak := change.Level == contract.Major && !f.Beside
+		v.count(change, isBreak)
+		if !isBreak {
 			cv.Others = append(cv.Others, one)
 			continue
 		}
@@ -134,12 +147,38 @@ func (v *view) addContract(f *review.Finding) {
 		cv.Breaks = append(cv.Breaks, one)
 	}
 	v.Contracts = append(v.Contracts, cv)
-	if v.Breaks += len(cv.Breaks); len(cv.Breaks) > 0 {
+	if len(cv.Breaks) > 0 {
 		v.Breaking = append(v.Breaking, cv)
 	}
-	if v.Harmless += len(cv.Others); len(cv.Others) > 0 {
+	if len(cv.Others) > 0 {
 		v.WithHarmless = append(v.WithHarmless, cv)
 	}
+}
+
+// count counts an edit once, however many contracts it reaches.
+func (v *view) count(c diff.Change, isBreak bool) {
+	key := shownEdit{c.Edit(), isBreak}
+	v.shown[key]++
+	switch {
+	case v.shown[key] > 1:
+	case isBreak:
+		v.Breaks++
+	default:
+		v.Harmless++
+	}
+}
+
+type shownEdit struct {
+	diff.Edit
+	isBreak bool
+}
+
+// isEcho reports whether a contract has only edits that were shown often enough.
+func (v *view) isEcho(f *review.Finding) bool {
+	const enough = 3
+	return len(f.Changes) > 0 && !slices.ContainsFunc(f.Changes, func(c diff.Change) bool {
+		return v.shown[shownEdit{c.Edit(), c.Level == contract.Major && !f.Beside}] < enough
+	})
 }
 
 func versions(f *review.Finding) (text string, bumped bool) {
@@ -174,7 +213,8 @@ func (v *view) addProblem(p review.Problem) {
 		v.Warnings = append(v.Warnings, pv)
 		return
 	}
-	if v.Errors = append(v.Errors, pv); p.Exemption == review.Enforced {
+	v.Errors = append(v.Errors, pv)
+	if p.Exemption == review.Enforced {
 		v.Blockers = append(v.Blockers, pv)
 	}
 }
@@ -225,7 +265,8 @@ func newApprovalView(r *review.Requirement) approvalView {
 		Name: contract.Mention(r.Name), By: contract.Quote("@" + r.By.Login),
 	}
 	if len(r.Unseen) > 0 {
-		if line.Unseen = r.Unseen[0].Message; len(r.Unseen) > 1 {
+		line.Unseen = r.Unseen[0].Message
+		if len(r.Unseen) > 1 {
 			line.Unseen += fmt.Sprintf(" (And %d more.)", len(r.Unseen)-1)
 		}
 	}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -74,6 +75,8 @@ func Assess(in Input) (*Assessment, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.inputs = old.Inputs()
+	maps.Copy(a.inputs, proposed.Inputs())
 	oldContracts := catalog.Contracts(old.Sorted())
 	a.setBase(catalog.Contracts(base.Sorted()), oldContracts)
 	a.contracts = catalog.Contracts(proposed.Sorted())
@@ -140,6 +143,8 @@ type assessor struct {
 	reported map[contract.Problem]bool
 	// named is set where the files were named on the command line.
 	named bool
+	// inputs holds the files that others refer to.
+	inputs map[string]bool
 	// users holds a finding that covers a pair of definitions.
 	users map[[2]*contract.Element]*Finding
 }

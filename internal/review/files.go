@@ -146,12 +146,7 @@ func (a *assessor) movedOnBase(in Input, edited []string, base *catalog.Catalog)
 // unreviewed warns of files that are in a place for contracts and that no format
 // reads, so that a pass is not taken for a judgement of them.
 func unreviewed(names iter.Seq[string], read *catalog.Catalog) []contract.Problem {
-	inputs := map[string]bool{}
-	for _, f := range read.Files {
-		for name := range f.Inputs.Paths {
-			inputs[name] = true
-		}
-	}
+	inputs := read.Inputs()
 	var problems []contract.Problem
 	for name := range names {
 		if f := read.Files[name]; f == nil || inputs[name] || !f.Plausible || f.Fault != nil || len(f.Contracts) > 0 {

@@ -37,7 +37,7 @@ func (a *assessor) judge(f *Finding) {
 		from, to := f.Old.Path(), f.New.Path()
 		changes = slices.DeleteFunc(changes, func(c diff.Change) bool {
 			stayedBehind := from != to && !a.named && c.Rule == diff.MetadataChanged && strings.HasPrefix(c.Facet.Name, contract.OfFile)
-			return stayedBehind || isNewGeneration(c) || f.Beside && c.Redirects
+			return stayedBehind || isNewGeneration(c) || f.Beside && (c.Redirects || c.Rule == diff.ModelRenamed && f.New.Series != nil)
 		})
 		if !f.Beside && a.policy.For(to).Laxer(a.policy.For(from)) {
 			move := diff.OfContract(diff.StatusWithdrawn, f.Old, f.New.Pos, "enforced", to,
@@ -65,7 +65,8 @@ func isNewGeneration(c diff.Change) bool {
 func (a *assessor) grade(f *Finding, changes []diff.Change) {
 	a.Findings = append(a.Findings, f)
 	base := f.New
-	if f.Exemption = a.exemption(f.Contract().Path()); f.Old != nil {
+	f.Exemption = a.exemption(f.Contract().Path())
+	if f.Old != nil {
 		base = a.tip(f.Old)
 		f.BaseVersion, f.Exemption = base.Version.Value, a.contractExemption(base)
 	}

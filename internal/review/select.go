@@ -47,7 +47,8 @@ func (a *assessor) welcome(c *contract.Contract, removed []*contract.Contract) {
 
 // binds reports whether a contract is a promise to anybody.
 func (a *assessor) binds(c *contract.Contract) bool {
-	return !c.Informal || a.scope.Lists(c.Path()) || a.isConsumed(c)
+	isInformal := c.Informal || c.Library && a.inputs[c.Path()]
+	return !isInformal || a.named || a.scope.Lists(c.Path()) || a.isConsumed(c)
 }
 
 // standsAlone reports whether a contract binds, and is more than a part of
@@ -83,33 +84,24 @@ func (a *assessor) isCovered(p match.Pair[*contract.Contract]) bool {
 	})
 }
 
-// An edit identifies a change in all the contracts that it reaches.
-type edit struct {
-	rule          *diff.Rule
-	pos           contract.Position
-	before, after string
-}
-
-func editOf(c diff.Change) edit { return edit{c.Rule, c.Pos, c.Old, c.New} }
-
 // dropEchoes drops the finding of a file that is only a part of the contract with
 // the same id, as a file of SodaCL checks is of the contract that refers to it.
 func (a *assessor) dropEchoes() {
 	type echo struct {
 		id string
-		edit
+		diff.Edit
 	}
 	inherited := map[echo]bool{}
 	for _, f := range a.Findings {
 		for _, c := range f.Changes {
 			if f.Old != nil && f.Exemption == Enforced && !f.holds(c) {
-				inherited[echo{f.Old.ID, editOf(c)}] = true
+				inherited[echo{f.Old.ID, c.Edit()}] = true
 			}
 		}
 	}
 	a.Findings = slices.DeleteFunc(a.Findings, func(f *Finding) bool {
 		return f.Old != nil && f.BaseVersion == "" && len(f.Changes) > 0 &&
-			!slices.ContainsFunc(f.Changes, func(c diff.Change) bool { return !f.holds(c) || !inherited[echo{f.Old.ID, editOf(c)}] })
+			!slices.ContainsFunc(f.Changes, func(c diff.Change) bool { return !f.holds(c) || !inherited[echo{f.Old.ID, c.Edit()}] })
 	})
 }
 
@@ -117,16 +109,16 @@ func (a *assessor) dropEchoes() {
 // answered for where it is used, does not also go to a fallback where it stands.
 func (a *assessor) requireAllApprovals() {
 	findings := slices.DeleteFunc(slices.Clone(a.Findings), func(f *Finding) bool { return f.Old == nil || f.Beside })
-	inherited := map[edit]bool{}
+	inherited := map[diff.Edit]bool{}
 	for _, f := range findings {
 		for _, c := range f.Changes {
 			if f.Exemption == Enforced && isBreak(c) && !f.holds(c) {
-				inherited[editOf(c)] = true
+				inherited[c.Edit()] = true
 			}
 		}
 	}
 	for _, f := range findings {
-		a.requireApprovals(f, func(c diff.Change) bool { return f.holds(c) && inherited[editOf(c)] })
+		a.requireApprovals(f, func(c diff.Change) bool { return f.holds(c) && inherited[c.Edit()] })
 	}
 }
 

@@ -91,7 +91,8 @@ func Digits(t contract.Type) (step, least, most *big.Rat) {
 		}
 		return r
 	}
-	switch step = big.NewRat(1, 1); {
+	step = big.NewRat(1, 1)
+	switch {
 	case t.Kind == contract.Integer && t.Bits == 0:
 		return step, nil, nil
 	case t.Kind == contract.Integer && t.Unsigned:

@@ -29,7 +29,8 @@ func (b *branch) array() result {
 		default:
 			g.limits = append(g.limits, l.set)
 		}
-		if g.tuple = max(g.tuple, l.set.from); l.set.to != Unbounded {
+		g.tuple = max(g.tuple, l.set.from)
+		if l.set.to != Unbounded {
 			g.tuple = max(g.tuple, l.set.to)
 		}
 	}
@@ -57,7 +58,8 @@ func (g *arrayGoal) place() result {
 		if !g.spend(1 + len(g.limits)) {
 			return result{}
 		}
-		if g.placed = append(g.placed, i); g.solve(g.item(i)...).truth != No {
+		g.placed = append(g.placed, i)
+		if g.solve(g.item(i)...).truth != No {
 			r = r.or(g.place())
 		}
 		g.placed = g.placed[:len(g.placed)-1]

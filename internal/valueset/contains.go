@@ -110,7 +110,7 @@ func (s *Set) admits(n json.Number) Truth {
 	case r.Cmp(s.number) == 0:
 		return TruthOf(!s.open)
 	}
-	return TruthOf(r.Cmp(s.number) > 0 == (s.op == isAbove))
+	return TruthOf((r.Cmp(s.number) > 0) == (s.op == isAbove))
 }
 
 func isMultipleOf(r, step *big.Rat) bool { return new(big.Rat).Quo(r, step).IsInt() }

@@ -1,6 +1,7 @@
 package valueset
 
 import (
+	"errors"
 	"regexp"
 	"regexp/syntax"
 	"strings"
@@ -20,8 +21,15 @@ const ecmaVisible = `\x00-\x08\x0e-\x1f!-\x{9f}\x{a1}-\x{167f}\x{1681}-\x{1fff}\
 
 var patternToken = regexp.MustCompile(`(?s)\\u[0-9a-fA-F]{4}|\\.|.`)
 
-// Compile reads a pattern. It fails on lookarounds and backreferences.
+// disputed matches what Go reads in one way, and ECMA-262 in another.
+var disputed = regexp.MustCompile(`(^|[^\\])(\\\\)*(\\[AzQCa]|\\u[dD][89a-fA-F]|\[\^?\]|\[:\^?\w+:\])`)
+
+// Compile reads a pattern. It fails on lookarounds and backreferences, and on what
+// dialects disagree about.
 func Compile(expression string) (*Pattern, error) {
+	if disputed.MatchString(expression) {
+		return nil, errors.New("dialects disagree about the pattern")
+	}
 	var translated strings.Builder
 	inClass := false
 	class := func(ranges string) string {

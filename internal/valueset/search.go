@@ -34,7 +34,7 @@ func (s *Solver) search(kind Kind, goal []literal) result {
 func excludes(l literal, kind Kind, depth int) bool {
 	switch {
 	case l.set.op == isKind:
-		return l.set.kinds&kind == 0 != l.negated
+		return (l.set.kinds&kind == 0) != l.negated
 	case l.set.op != isAll || l.negated || depth == 0:
 		return false
 	}
@@ -48,7 +48,7 @@ func (b *branch) assume(l literal) bool {
 	case s.op == isNot:
 		return b.assume(literal{s.parts[0], !l.negated})
 	case s.op == isKind:
-		return s.kinds&b.kind != 0 != l.negated
+		return (s.kinds&b.kind != 0) != l.negated
 	case s.op == isAmong && b.kind&(Array|Object) != 0:
 		return l.negated
 	case s.op != isAll && s.kinds&b.kind == 0, s.op == hint && l.negated, s == Everything:
@@ -91,7 +91,7 @@ func (b *branch) explore() result {
 	b.decided[choice] = true
 	defer delete(b.decided, choice)
 	r = empty
-	for _, part := range choice.parts {
+	for _, part := range b.options(choice, map[ID]bool{}, nil) {
 		atoms, choices, trail := len(b.atoms), len(b.choices), len(b.trail)
 		if b.assume(literal{part, true}) {
 			r = r.or(b.explore())
@@ -99,11 +99,29 @@ func (b *branch) explore() result {
 		for _, id := range b.trail[trail:] {
 			delete(b.negated, id)
 		}
-		if b.atoms, b.choices, b.trail = b.atoms[:atoms], b.choices[:choices], b.trail[:trail]; r.truth == Yes {
+		b.atoms, b.choices, b.trail = b.atoms[:atoms], b.choices[:choices], b.trail[:trail]
+		if r.truth == Yes {
 			break
 		}
 	}
 	return r
+}
+
+// options appends the parts of a conjunction that may yet fail. Nested ones are
+// taken apart, so that a part which they share is tried once.
+func (b *branch) options(conjunction *Set, seen map[ID]bool, all []*Set) []*Set {
+	for _, part := range conjunction.parts {
+		if seen[part.id] || b.holds(part) {
+			continue
+		}
+		seen[part.id] = true
+		if part.op == isAll && b.spend(1) {
+			all = b.options(part, seen, all)
+		} else {
+			all = append(all, part)
+		}
+	}
+	return all
 }
 
 // failedChoice returns the undecided choice with the fewest options left among

@@ -169,7 +169,7 @@ func Matching(expression string) *Set {
 
 // Items limits the items of arrays, from the index from up to but not including to.
 func Items(from, to int, items *Set) *Set {
-	if items == Everything {
+	if items == Everything || from >= to {
 		return Everything
 	}
 	return build(Set{op: hasItems, kinds: Array, from: from, to: to, parts: []*Set{items}})

@@ -85,7 +85,8 @@ func (s *Solver) solve(goal ...literal) result {
 		s.recurred[key] = true
 		return r
 	}
-	if s.depth++; s.depth > maxDepth {
+	s.depth++
+	if s.depth > maxDepth {
 		s.budget = -1
 	}
 	// Values are finite, so a smallest member never holds a member of the same set.
@@ -114,7 +115,8 @@ func (s *Solver) solve(goal ...literal) result {
 func identify(goal []literal) ID {
 	ids := make([]ID, len(goal))
 	for i, l := range goal {
-		if ids[i] = l.set.id; l.negated {
+		ids[i] = l.set.id
+		if l.negated {
 			ids[i][0] ^= 1
 		}
 	}

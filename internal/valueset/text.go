@@ -139,7 +139,8 @@ func (m *machine) advance(s *Solver, from *state, char rune) *state {
 		pending, visited := append(slices.Clone(from.threads[i]), uint32(program.Start)), map[uint32]bool{}
 		for len(pending) > 0 && !to.matched[i] {
 			pc := pending[len(pending)-1]
-			if pending = pending[:len(pending)-1]; visited[pc] {
+			pending = pending[:len(pending)-1]
+			if visited[pc] {
 				continue
 			}
 			visited[pc] = true

@@ -18,9 +18,11 @@ import (
 // Format reads Avro in JSON and in IDL.
 var Format = format.Format{
 	Read:  readFile,
-	Usual: func(_ tree.Finder, name string) bool { return document.HasEnding(name, ".avsc", ".avdl", ".avpr") },
+	Usual: func(_ tree.Finder, name string) bool { return document.HasEnding(name, endings...) },
 	Words: regexp.MustCompile(`"type"\s*:\s*"record"`),
 }
+
+var endings = []string{".avsc", ".avdl", ".avpr"}
 
 func readFile(src *format.Source) ([]*contract.Contract, error) {
 	if src.Language == format.AvroIDL {
@@ -59,13 +61,29 @@ func isNamedType(doc *document.Node) bool {
 	return false
 }
 
+func ownFile(src *format.Source, doc *document.Node) (*file, error) {
+	if document.HasEnding(src.Path, endings...) {
+		// Other files may lead back to this one, and must then meet the same types.
+		return open(src, src.Path)
+	}
+	return parseFile(src.Path, doc), nil
+}
+
 func read(src *format.Source, doc *document.Node) ([]*contract.Contract, error) {
-	l := &loader{src: src, files: map[string]*file{}}
-	own := l.add(src.Path, doc)
-	if err := l.link(); err != nil {
+	own, err := ownFile(src, doc)
+	if err != nil {
 		return nil, err
 	}
-	p := newProjection(element.NewReader(src, doc, element.Style{}))
+	files, err := link(src, own)
+	if err != nil {
+		return nil, err
+	}
+	defer src.Exclusively()()
+	for _, f := range files {
+		f.checkDefaults()
+		src.Report(f.problems...)
+	}
+	p := projection{element.NewReader(src, doc, element.Style{})}
 	if !own.isProtocol {
 		return []*contract.Contract{p.contract(own.main, nil)}, p.reader.Err()
 	}
@@ -81,7 +99,7 @@ func read(src *format.Source, doc *document.Node) ([]*contract.Contract, error) 
 }
 
 // contract makes one of a schema, with the remarks of the protocol that it is in.
-func (p *projection) contract(s *schema, shared []document.Entry) *contract.Contract {
+func (p projection) contract(s *schema, shared []document.Entry) *contract.Contract {
 	// A protocol's version is that of no single type.
 	shared = slices.DeleteFunc(slices.Clone(shared), func(e document.Entry) bool { return e.Key == "version" })
 	ofProtocol := element.Remarks(s.pos, shared)

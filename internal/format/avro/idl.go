@@ -38,7 +38,8 @@ func parseIDL(path string, data []byte) (*document.Node, error) {
 		case p.accept("protocol"):
 			start, named = pos, true
 			p.top = append(append(p.top, said...), entryOf("protocol", p.name()))
-			for p.expect("{"); p.until("}"); {
+			p.expect("{")
+			for p.until("}") {
 				p.declaration(p.next.pos, p.annotations())
 			}
 		case p.accept("namespace"):
@@ -162,7 +163,8 @@ func (p *idlParser) fieldType() declaredType {
 func (p *idlParser) variable(declared declaredType) *document.Node {
 	said := slices.Concat(declared.doc, p.annotations())
 	name := p.name()
-	if said = append(said, entryOf("name", name), holding("type", declared.node)); p.accept("=") {
+	said = append(said, entryOf("name", name), holding("type", declared.node))
+	if p.accept("=") {
 		said = append(said, holding("default", p.value()))
 	}
 	return document.MapOf(name.pos, said)
@@ -196,7 +198,8 @@ func (p *idlParser) annotatedType(said entries) *document.Node {
 		name.text, said = shorthand[0], append(said, document.NewEntry("logicalType", shorthand[1], name.pos))
 		if keyword == "decimal" {
 			p.expect("(")
-			if said = append(said, holding("precision", p.value())); p.accept(",") {
+			said = append(said, holding("precision", p.value()))
+			if p.accept(",") {
 				said = append(said, holding("scale", p.value()))
 			}
 			p.expect(")")
@@ -211,7 +214,8 @@ func (p *idlParser) annotatedType(said entries) *document.Node {
 
 // nest enters a level, and returns the function that leaves it.
 func (p *idlParser) nest() func() {
-	if p.depth++; p.depth > document.MaxDepth {
+	p.depth++
+	if p.depth > document.MaxDepth {
 		p.fail(document.TooDeep(p.next.pos))
 	}
 	return func() { p.depth-- }

@@ -12,23 +12,15 @@ import (
 )
 
 // A projection makes fields of schemas.
-type projection struct {
-	reader *element.Reader
-	// named holds what is made once for each named type, which also ends recursion.
-	named map[*schema]*contract.Field
-}
+type projection struct{ reader *element.Reader }
 
-func newProjection(r *element.Reader) *projection {
-	return &projection{reader: r, named: map[*schema]*contract.Field{}}
-}
-
-func (p *projection) unnamedField(s *schema, pos contract.Position) *contract.Field {
+func (p projection) unnamedField(s *schema, pos contract.Position) *contract.Field {
 	f := &contract.Field{Element: contract.Element{Pos: pos}}
 	p.fill(f, s, nil)
 	return f
 }
 
-func (p *projection) fill(f *contract.Field, s *schema, remarks []document.Entry) {
+func (p projection) fill(f *contract.Field, s *schema, remarks []document.Entry) {
 	f.Nulls = contract.Permit{State: contract.Forbidden, Pos: s.pos}
 	branches := []*schema{s}
 	if s.kind == union {
@@ -50,7 +42,8 @@ func (p *projection) fill(f *contract.Field, s *schema, remarks []document.Entry
 		} else {
 			f.Type = p.typeOf(only)
 		}
-		if f.Type.Pos = only.pos; only.name == "" || only.kind == reference {
+		f.Type.Pos = only.pos
+		if only.name == "" || only.kind == reference {
 			remarks = append(slices.Clip(remarks), only.remarks...)
 		}
 	default:
@@ -62,12 +55,12 @@ func (p *projection) fill(f *contract.Field, s *schema, remarks []document.Entry
 	p.reader.Annotate(f, element.Remarks(f.Pos, remarks))
 }
 
-func (p *projection) definition(s *schema) *contract.Field {
-	if f := p.named[s]; f != nil {
-		return f
+func (p projection) definition(s *schema) *contract.Field {
+	if s.view != nil {
+		return s.view
 	}
 	f := &contract.Field{Element: contract.Element{Pos: s.pos}, Type: p.typeOf(s)}
-	p.named[s] = f
+	s.view = f
 	// What is said of a contract as a whole is compared there.
 	remarks := element.Remarks(s.pos, s.remarks)
 	p.reader.Heading("avro", remarks)
@@ -88,12 +81,13 @@ func (p *projection) definition(s *schema) *contract.Field {
 	return f
 }
 
-func (p *projection) field(one *field) *contract.Field {
+func (p projection) field(one *field) *contract.Field {
 	f := &contract.Field{Element: contract.Element{Name: one.name, Pos: one.pos}, Required: contract.Flag{On: true}}
 	p.fill(f, one.schema, slices.DeleteFunc(slices.Clone(one.remarks), func(e document.Entry) bool {
 		return e.Key == "order" && e.Value.Text() == "ascending"
 	}))
-	if f.HasDefault = one.preset.Value != nil; f.HasDefault {
+	f.HasDefault = one.preset.Value != nil
+	if f.HasDefault {
 		f.Traits = append(f.Traits, contract.Trait{Kind: contract.Meaning, Name: "default", Value: valueset.Spell(one.preset.Value.Value()), Pos: one.preset.Pos})
 	}
 	return f
@@ -120,9 +114,10 @@ var plainTypes = map[string]contract.Type{
 
 var secondDigits = map[string]int{"millis": 3, "micros": 6, "nanos": 9}
 
-func (p *projection) typeOf(s *schema) contract.Type {
+func (p projection) typeOf(s *schema) contract.Type {
 	t := plainTypes[s.kind]
-	if t.Text, t.Pos = s.String(), s.pos; t.Encoding == "" {
+	t.Text, t.Pos = s.String(), s.pos
+	if t.Encoding == "" && s.kind != reference {
 		t.Encoding = s.kind
 	}
 	switch s.kind {
@@ -144,7 +139,8 @@ func (p *projection) typeOf(s *schema) contract.Type {
 		t = contract.Type{Kind: contract.Decimal, Text: t.Text, Pos: t.Pos, Precision: s.precision, Scale: s.scale, Encoding: t.Encoding}
 	case "date", "time", "timestamp":
 		t.Kind, t.Scale, t.Encoding = contract.Kind(kind), secondDigits[words[len(words)-1]], s.kind
-		if t.Zone = contract.ZoneNone; words[0] == "timestamp" {
+		t.Zone = contract.ZoneNone
+		if words[0] == "timestamp" {
 			t.Zone = contract.ZoneKept
 		}
 	}

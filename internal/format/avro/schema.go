@@ -45,6 +45,9 @@ type schema struct {
 
 	logical          string
 	precision, scale int
+
+	// view is made once for a named type, which also ends recursion.
+	view *contract.Field
 }
 
 type field struct {
@@ -65,9 +68,7 @@ func (s *schema) resolved() *schema {
 	return s
 }
 
-func (s *schema) simpleName() string { return simpleName(s.name) }
-
-func simpleName(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+func (s *schema) simpleName() string { return contract.LastPart(s.name) }
 
 func (s *schema) namespace() string { return s.name[:max(0, strings.LastIndex(s.name, "."))] }
 
@@ -80,7 +81,8 @@ func qualify(name, namespace string) string {
 
 // String spells a type as messages do.
 func (s *schema) String() string {
-	switch s = s.resolved(); {
+	s = s.resolved()
+	switch {
 	case s.logical == "decimal":
 		return fmt.Sprintf("decimal(%d,%d)", s.precision, s.scale)
 	case s.logical != "":
@@ -133,7 +135,8 @@ func without(n *document.Node, keys ...string) []document.Entry {
 func (f *file) describe(s *schema, n *document.Node, namespace string) {
 	read := []string{"type"}
 	need := func(key string, shape element.Shape, what string) *document.Node {
-		if read = append(read, key); n.Exact(key).Value == nil || !shape(n.Exact(key).Value) {
+		read = append(read, key)
+		if n.Exact(key).Value == nil || !shape(n.Exact(key).Value) {
 			f.invalid(n.Exact(key).Pos.Or(n.Pos), fmt.Sprintf("This %s has no usable `%s`.", s.kind, key), "Write it as "+what+".")
 			return nil
 		}
@@ -159,7 +162,8 @@ func (f *file) describe(s *schema, n *document.Node, namespace string) {
 		for _, symbol := range need("symbols", element.IsList, "a list").Items() {
 			s.symbols = append(s.symbols, contract.Text{Value: symbol.Text(), Pos: symbol.Pos})
 		}
-		if s.fallback, read = n.Exact("default"), append(read, "default"); s.fallback.Value != nil && !s.hasSymbol(s.fallback.Value.Text()) {
+		s.fallback, read = n.Exact("default"), append(read, "default")
+		if s.fallback.Value != nil && !s.hasSymbol(s.fallback.Value.Text()) {
 			f.invalid(s.fallback.Pos, "The default of this enum is none of its symbols.", "Name one of them.")
 			s.fallback.Value = nil
 		}
@@ -203,7 +207,7 @@ func (f *file) parseFields(s *schema, list *document.Node) {
 		seen[name] = true
 		one := &field{name: name, pos: n.Pos, schema: f.parse(kind, s.namespace()), preset: n.Exact("default"), remarks: without(n, "name", "type", "default")}
 		one.aliases, _ = n.Exact("aliases").Value.Texts()
-		s.fields, f.fields = append(s.fields, one), append(f.fields, one)
+		s.fields, f.unchecked = append(s.fields, one), append(f.unchecked, one)
 	}
 }
 

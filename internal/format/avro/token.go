@@ -39,7 +39,8 @@ func (s *scanner) advance() token {
 		} else {
 			s.place.Column += len(text)
 		}
-		switch s.rest = s.rest[len(text):]; {
+		s.rest = s.rest[len(text):]
+		switch {
 		case strings.HasPrefix(text, "/**") && len(text) > len("/**/"):
 			s.next.doc = contract.Text{Value: docText(text), Pos: start}
 		case strings.HasPrefix(text, "//"), strings.HasPrefix(text, "/*"), strings.TrimSpace(text) == "":
@@ -100,7 +101,8 @@ func (s *scanner) until(closing string) bool {
 // separated calls each for the items of a list, up to and with its closing sign.
 func (s *scanner) separated(closing string, each func()) {
 	for s.until(closing) {
-		if each(); s.next.text != closing {
+		each()
+		if s.next.text != closing {
 			s.expect(",")
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/sqltext"
 	"github.com/countersign/countersign/internal/sqltype"
 )
 
@@ -33,29 +34,27 @@ func (r *reader) columnsOf(version *document.Node) []*document.Node {
 
 // columns reads those of a version, and reports whether any has a constraint.
 func (r *reader) columns(m *contract.Model, version *document.Node) (constrained bool) {
-	seen := map[string]bool{}
+	r.byName = map[string]*contract.Field{}
 	for _, n := range r.columnsOf(version) {
 		f := &contract.Field{Element: contract.Element{Name: n.Exact("name").Value.Text(), Pos: n.Pos}, Nulls: contract.Permit{State: contract.Allowed}}
 		if f.Name == "" {
 			r.invalid(n.Pos, "A column has no name.", "Write it as `- name: ...`.")
 			continue
 		}
-		if seen[f.Name] {
+		if r.byName[f.Name] != nil {
 			r.src.Report(contract.Problem{
 				Code: contract.DuplicateName, Pos: n.Pos, Warning: true,
 				Message: fmt.Sprintf("There are two columns named %s.", contract.Quote(f.Name)), Remedy: "Remove one.",
 			})
 		}
-		seen[f.Name], m.Record.Fields = true, append(m.Record.Fields, f)
+		r.byName[f.Name], m.Record.Fields = f, append(m.Record.Fields, f)
 		if stated := n.Exact("data_type"); isTemplate(stated.Value.Text()) {
 			f.Type = contract.Type{Kind: contract.Other, Text: strings.Join(strings.Fields(stated.Value.Text()), " "), Pos: stated.Pos}
 		} else if stated.Value != nil {
 			f.Type = sqltype.Parse(stated.Value.Text(), sqltype.Generic, stated.Pos)
 		}
 		constrained = r.constraints(m, f, listsOf(n, "constraints")) || constrained
-		for _, test := range listsOf(n, testKeys...) {
-			f.Promises = append(f.Promises, readTest(test)...)
-		}
+		f.Promises = r.tests(n)
 		meta, traits := remarksOf(columnKeys, n)
 		f.Traits = slices.Concat(f.Traits, traits, element.Remarks(n.Pos, meta).Notes())
 	}
@@ -77,15 +76,12 @@ func (r *reader) constraints(m *contract.Model, column *contract.Field, list []*
 				holder.Traits = append(holder.Traits, element.Note(contract.Metadata, e.Key+" of the "+kind+" constraint", e))
 			}
 		}
-		expression := element.NormalizeSQL(n.Exact("expression").Value.Text())
+		expression := sqltext.Normalize(n.Exact("expression").Value.Text())
 		switch kind {
 		case "not_null":
-			for _, f := range m.Record.Fields {
-				if slices.Contains(names, f.Name) {
-					f.Required, f.Nulls = contract.Flag{On: true, Pos: n.Pos}, contract.Permit{State: contract.Forbidden, Pos: n.Pos}
-				}
-			}
+			r.forbidNulls(names, n.Pos)
 		case "primary_key":
+			r.forbidNulls(names, n.Pos)
 			addToPrimaryKey(m, names, n.Pos)
 		case "unique":
 			key.Kind = contract.UniqueKey
@@ -106,6 +102,14 @@ func (r *reader) constraints(m *contract.Model, column *contract.Field, list []*
 		}
 	}
 	return len(list) > 0
+}
+
+func (r *reader) forbidNulls(columns []string, pos contract.Position) {
+	for _, name := range columns {
+		if f := r.byName[name]; f != nil {
+			f.Required, f.Nulls = contract.Flag{On: true, Pos: pos}, contract.Permit{State: contract.Forbidden, Pos: pos}
+		}
+	}
 }
 
 func addToPrimaryKey(m *contract.Model, names []string, pos contract.Position) {

@@ -32,7 +32,7 @@ func read(src *format.Source) ([]*contract.Contract, error) {
 		if path.Base(src.Path) == projectFile {
 			return nil, true, nil
 		}
-		if !isProperties(doc) || isHomeGrown(doc) && rootOf(src) == "" {
+		if !hasSections(doc) || rootOf(src) == "" && isHomeGrown(doc) || hasHeading(doc) && !isAmongModels(src) {
 			return nil, false, nil
 		}
 		if doc.Exact("models").Value.IsEmpty() {
@@ -60,11 +60,21 @@ var (
 	identity = slices.Concat(element.KeyID, element.KeyEntity, element.KeyTable, element.KeyDataset, element.KeyName)
 )
 
-func isProperties(doc *document.Node) bool {
+func hasSections(doc *document.Node) bool {
+	return slices.ContainsFunc(sections, func(key string) bool { return element.IsList(doc.Exact(key).Value) })
+}
+
+// hasHeading reports whether a document has a name or a version of its own, as a
+// home-grown contract does.
+func hasHeading(doc *document.Node) bool {
 	version := doc.Exact("version").Value
-	return (version == nil || version.Text() == "2") &&
-		slices.ContainsFunc(sections, func(key string) bool { return element.IsList(doc.Exact(key).Value) }) &&
-		!slices.ContainsFunc(doc.Entries(), func(e document.Entry) bool { return slices.Contains(identity, e.Folded) })
+	return version != nil && version.Text() != "2" ||
+		slices.ContainsFunc(doc.Entries(), func(e document.Entry) bool { return slices.Contains(identity, e.Folded) })
+}
+
+func isAmongModels(src *format.Source) bool {
+	root := rootOf(src)
+	return root != "" && tree.IsBelow(src.Path, path.Join(root, "models"))
 }
 
 // isHomeGrown reports whether a document lists its models as dbt does, and

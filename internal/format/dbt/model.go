@@ -3,10 +3,8 @@ package dbt
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
@@ -21,6 +19,8 @@ type reader struct {
 	project  *project
 	elements *element.Reader
 	model    *document.Node
+	// byName holds the columns of the version being read.
+	byName map[string]*contract.Field
 }
 
 func (r *reader) name() string { return r.model.Exact("name").Value.Text() }
@@ -91,20 +91,17 @@ func (r *reader) contract(version *document.Node, latest contract.Text) (*contra
 		c.Traits = append(c.Traits, contract.Trait{Kind: contract.Redirect, Name: "latest_version", Value: latest.Value, Pos: latest.Pos, Default: v != latest.Value})
 	}
 	c.Local, c.Models, m.Traits = c.ID, []*contract.Model{m}, append(top.Notes(), others...)
-	// A version's constraints and tests replace the model's.
-	either := func(keys ...string) (list []*document.Node) {
-		for _, from := range []*document.Node{version, r.model} {
-			if list = listsOf(from, keys...); len(list) > 0 {
-				break
-			}
-		}
-		return list
+	// A version's constraints replace the model's. So do its tests, even if they are none.
+	constraints, tested := listsOf(version, "constraints"), version
+	if len(constraints) == 0 {
+		constraints = listsOf(r.model, "constraints")
+	}
+	if !slices.ContainsFunc(testKeys, func(key string) bool { return element.IsList(version.Exact(key).Value) }) {
+		tested = r.model
 	}
 	constrained := r.columns(m, version)
-	constrained = r.constraints(m, nil, either("constraints")) || constrained
-	for _, n := range either(testKeys...) {
-		m.Promises = append(m.Promises, readTest(n)...)
-	}
+	constrained = r.constraints(m, nil, constraints) || constrained
+	m.Promises = r.tests(tested)
 
 	for _, e := range r.project.exposures[r.name()] {
 		if version == nil || cmp.Or(e.version, latest.Value) == v {
@@ -125,7 +122,7 @@ func listsOf(n *document.Node, keys ...string) (items []*document.Node) {
 
 var (
 	testKeys   = []string{"data_tests", "tests"}
-	modelKeys  = slices.Concat(settingKeys, testKeys, strings.Fields("name v columns constraints versions latest_version deprecation_date defined_in"))
+	modelKeys  = slices.Concat(settingKeys, testKeys, strings.Fields("project catalog dataset grants name v columns constraints versions latest_version deprecation_date defined_in"))
 	columnKeys = slices.Concat(testKeys, strings.Fields("name data_type constraints"))
 )
 
@@ -160,97 +157,7 @@ func remarksOf(read []string, levels ...*document.Node) (meta []document.Entry, 
 
 var (
 	remarkKinds = map[string]contract.TraitKind{
-		"description": contract.Prose, "policy_tags": contract.Classification, "grants": contract.Suspect, "quote": contract.Opaque,
+		"description": contract.Prose, "policy_tags": contract.Classification, "quote": contract.Opaque,
 	}
 	remarkDefaults = map[string]string{"quote": "false", "alias_types": "true"}
 )
-
-// settings gathers a version's configuration, and reports whether it has code.
-func (r *reader) settings(version *document.Node, v, latest string) (s settings, built bool, err error) {
-	names := []string{r.name()}
-	if version != nil {
-		if names = []string{r.name() + "_v" + v}; v == latest {
-			names = append(names, r.name())
-		}
-		if stated := version.Exact("defined_in").Value.Text(); stated != "" {
-			names = []string{strings.TrimSuffix(stated, ".sql")}
-		}
-	}
-	var code codeFile
-	for _, name := range names {
-		if code.path == "" {
-			code = r.project.code[name]
-		}
-	}
-	// Without code, the property file's own place is the best guess at the model's.
-	steps := code.folders
-	if _, below, ok := strings.Cut("/"+path.Dir(r.src.Path)+"/", "/models/"); code.path == "" && ok {
-		steps = strings.FieldsFunc(below, func(c rune) bool { return c == '/' })
-	}
-	s = settings{}
-	s.applyProject(r.project, append(slices.Clip(steps), r.name()))
-	for _, level := range []*document.Node{r.model, version} {
-		s.apply(level)
-		s.apply(level.Exact("config").Value)
-	}
-	if code.path == "" {
-		return s, false, nil
-	}
-	r.src.Exists(code.path)
-	data, err := r.src.Fetch(code.path)
-	s.applyCode(code.path, data)
-	return s, true, err
-}
-
-// standing reads how firm a promise the model is, and where its table lies.
-func (r *reader) standing(c *contract.Contract, s settings, constrained bool) {
-	add := func(kind contract.TraitKind, name string, t contract.Text, ranks map[string]int64) {
-		if isTemplate(t.Value) && kind == contract.Standing {
-			kind = contract.Opaque
-		}
-		c.Traits = append(c.Traits, contract.Trait{Kind: kind, Name: name, Value: t.Value, Pos: t.Pos, Rank: ranks[t.Value]})
-	}
-	or := func(key, unset string) contract.Text {
-		return contract.Text{Value: cmp.Or(s[key].Value, unset), Pos: s[key].Pos}
-	}
-
-	enforced, access, enabled := s.flag("contract", false), or("access", "protected"), s.flag("enabled", true)
-	add(contract.Standing, "enforcement", enforced, map[string]int64{"true": 1})
-	add(contract.Standing, "access", access, map[string]int64{"private": -1, "public": 1})
-	// An ephemeral model has no table, and a view keeps no constraints.
-	kinds := map[string]int64{"ephemeral": -1}
-	if constrained {
-		kinds["table"], kinds["incremental"] = 1, 1
-	}
-	add(contract.Standing, "materialization", or("materialized", "view"), kinds)
-	add(contract.Location, "schema", or("schema", "the target's"), nil)
-	add(contract.Location, "database", or("database", "the target's"), nil)
-	if isTemplate(enabled.Value) {
-		add(contract.Opaque, "enabled", enabled, nil)
-	}
-	if group := s["group"]; group.Value != "" {
-		add(contract.Owner, "group", group, nil)
-		if owner := r.project.owners[group.Value]; owner != "" && c.Owner() == "" {
-			add(contract.Owner, contract.TraitOwner, contract.Text{Value: owner, Pos: group.Pos}, nil)
-		}
-	}
-	c.Informal = enforced.Value == "false" && access.Value != "public" && !isTemplate(access.Value)
-	if enabled.Value == "false" {
-		c.Informal, c.Status = true, contract.Status{Text: contract.Text{Value: "disabled", Pos: enabled.Pos}, Stage: contract.Retired}
-	}
-}
-
-// deprecate reads a deprecation_date. To bring one forward takes back a promise.
-func deprecate(c *contract.Contract, date document.Entry) {
-	if date.Value.IsEmpty() {
-		return
-	}
-	if c.Status.Stage == contract.Active {
-		c.Status = contract.Status{Text: contract.Text{Value: "deprecated", Pos: date.Pos}, Stage: contract.Deprecated}
-	}
-	t := contract.Trait{Kind: contract.Opaque, Name: date.Key, Value: date.Value.Text(), Pos: date.Pos, Default: true}
-	if day, err := time.Parse(time.DateOnly, t.Value[:min(len(t.Value), len(time.DateOnly))]); err == nil {
-		t.Kind, t.Rank = contract.Standing, day.Unix()
-	}
-	c.Traits = append(c.Traits, t)
-}

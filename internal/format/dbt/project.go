@@ -16,10 +16,10 @@ import (
 // A project is what the other files of a dbt project say about its models.
 type project struct {
 	name string
-	// models is that block of dbt_project.yml.
-	models *document.Node
+	// These are blocks of dbt_project.yml.
+	models, tests, variables *document.Node
 	// code holds the SQL and Python files by the names of their models.
-	code map[string]codeFile
+	code map[string][]codeFile
 	// owners holds each group's.
 	owners map[string]string
 	// exposures holds those that depend on each model.
@@ -70,32 +70,45 @@ func projectOf(src *format.Source, doc *document.Node) (*project, error) {
 }
 
 func newProject() *project {
-	return &project{code: map[string]codeFile{}, owners: map[string]string{}, exposures: map[string][]exposure{}}
+	return &project{code: map[string][]codeFile{}, owners: map[string]string{}, exposures: map[string][]exposure{}}
 }
 
 func readProject(src *format.Source, root string) (*project, error) {
 	name := path.Join(root, projectFile)
-	src.Exists(name)
 	file, err := src.Parse(name)
 	if err != nil {
 		return nil, err
 	}
-	p, folders := newProject(), []string{"models"}
-	for _, doc := range file.Documents {
-		p.name, p.models = doc.Exact("name").Value.Text(), doc.Exact("models").Value
-		if stated, _ := cmp.Or(doc.Exact("model-paths").Value, doc.Exact("source-paths").Value).Texts(); len(stated) > 0 {
-			folders = stated
-		}
+	p, doc := newProject(), document.MapOf(contract.Start(name), nil)
+	if len(file.Documents) > 0 {
+		doc = file.Documents[0]
 	}
-	for _, folder := range folders {
-		if folder = path.Join(root, folder); !src.Covers(folder) {
-			continue
+	p.name, p.models = doc.Exact("name").Value.Text(), doc.Exact("models").Value
+	p.tests, p.variables = cmp.Or(doc.Exact("data_tests").Value, doc.Exact("tests").Value), doc.Exact("vars").Value
+	for _, kind := range pathKinds {
+		folders, _ := doc.Exact(kind.key).Value.Texts()
+		if len(folders) == 0 {
+			folders = []string{kind.usual}
 		}
-		if err := p.scan(src, folder, func(name string) bool { return !strings.Contains(name, "dbt_packages/") }); err != nil {
-			return nil, err
+		for _, folder := range folders {
+			if folder = path.Join(root, folder); !src.Covers(folder) {
+				continue
+			}
+			err := p.scan(src, folder, func(name string) bool {
+				return !strings.Contains(name, "dbt_packages/") && (kind.usual == "models" || document.IsDocument(name))
+			})
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	return p, nil
+}
+
+// pathKinds are the settings that say where dbt looks for property files.
+var pathKinds = []struct{ key, usual string }{
+	{"model-paths", "models"}, {"seed-paths", "seeds"}, {"snapshot-paths", "snapshots"},
+	{"analysis-paths", "analyses"}, {"macro-paths", "macros"}, {"test-paths", "tests"},
 }
 
 // scan notes the code, the groups and the exposures in those files below a folder
@@ -104,14 +117,15 @@ func (p *project) scan(src *format.Source, folder string, wanted func(string) bo
 	for _, name := range slices.Concat(src.Search(folder, ".py"), src.Search(folder, ".sql")) {
 		if wanted(name) {
 			steps := strings.Split(strings.TrimPrefix(name, folder+"/"), "/")
-			p.code[strings.TrimSuffix(path.Base(name), path.Ext(name))] = codeFile{path: name, folders: steps[:len(steps)-1]}
+			model := strings.TrimSuffix(path.Base(name), path.Ext(name))
+			p.code[model] = append(p.code[model], codeFile{path: name, folders: steps[:len(steps)-1]})
 		}
 	}
 	for _, name := range slices.Concat(src.Search(folder, ".yml"), src.Search(folder, ".yaml")) {
 		if !wanted(name) {
 			continue
 		}
-		data, err := src.Fetch(name)
+		data, err := src.Peek(name)
 		if err == nil && namesPeople.Match(document.Decode(data)) {
 			var file *document.File
 			if file, err = document.Parse(name, data); err == nil {
@@ -128,7 +142,7 @@ func (p *project) scan(src *format.Source, folder string, wanted func(string) bo
 
 var (
 	namesPeople = regexp.MustCompile(`exposures|groups`)
-	modelRef    = regexp.MustCompile(`\bref\(\s*(?:['"]([^'"]+)['"]\s*,\s*)??['"]([^'"]+)['"]\s*(?:,\s*v(?:ersion)?\s*=\s*['"]?([^'")\s]+)['"]?\s*)?\)`)
+	modelRef    = regexp.MustCompile(`\bref\(\s*(?:['"]([^'"]+)['"]\s*,\s*)??['"]([^'"]+)['"]\s*(?:,\s*v(?:ersion)?\s*=\s*['"]?([^'")\s]+)['"]?\s*)?,?\s*\)`)
 )
 
 func (p *project) addProperties(docs ...*document.Node) {

@@ -1,113 +1,146 @@
 package dbt
 
 import (
-	"bytes"
+	"cmp"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // settings are those of a model's configuration that consumers depend on. The
 // places that set them are applied from the weakest to the strongest.
 type settings map[string]contract.Text
 
-// The key contract stands for its part, enforced.
-var settingKeys = strings.Fields("contract access enabled group materialized alias schema database")
+var (
+	// The key contract stands for its part, enforced.
+	settingKeys = strings.Fields("contract access enabled group materialized alias schema database")
+	// adapterKeys are what BigQuery and Databricks call them.
+	adapterKeys = map[string]string{"project": "database", "catalog": "database", "dataset": "schema"}
+)
+
+const (
+	// grantsKey is followed by a privilege, and holds the roles that have it.
+	grantsKey = "grants "
+	// unpackedKey holds an argument such as **options, which may set anything.
+	unpackedKey = "**"
+)
+
+// settings gathers a version's configuration, and reports whether it has code.
+func (r *reader) settings(version *document.Node, v, latest string) (s settings, built bool, err error) {
+	names := []string{r.name()}
+	switch stated := version.Exact("defined_in").Value.Text(); {
+	case stated != "":
+		names = []string{strings.TrimSuffix(stated, ".sql")}
+	case version != nil && v == latest:
+		names = []string{r.name() + "_v" + v, r.name()}
+	case version != nil:
+		names = []string{r.name() + "_v" + v}
+	}
+	for _, name := range names {
+		// Of several files with one name, all but one are disabled.
+		for _, code := range r.project.code[name] {
+			data, err := r.src.Fetch(code.path)
+			if err != nil {
+				return nil, false, err
+			}
+			s = r.declared(version, code.folders)
+			s.applyCode(code.path, data)
+			if s.flag("enabled", true).Value != "false" {
+				break
+			}
+		}
+		if s != nil {
+			return r.withVariables(s), true, nil
+		}
+	}
+	// Without code, the property file's own place is the best guess at the model's.
+	return r.withVariables(r.declared(version, r.folders())), false, nil
+}
+
+// folders lead from the folder of models to the property file.
+func (r *reader) folders() []string {
+	_, below, _ := strings.Cut("/"+path.Dir(r.src.Path)+"/", "/models/")
+	return strings.FieldsFunc(below, func(c rune) bool { return c == '/' })
+}
+
+// declared returns the settings that are made in YAML.
+func (r *reader) declared(version *document.Node, folders []string) settings {
+	s := settings{}
+	for _, level := range r.project.levels(r.project.models, append(slices.Clip(folders), r.name())) {
+		s.apply(level)
+	}
+	for _, level := range []*document.Node{r.model, version} {
+		s.apply(level)
+		s.apply(level.Exact("config").Value)
+	}
+	return s
+}
+
+// levels returns the maps of a block of dbt_project.yml on the way to a resource.
+func (p *project) levels(block *document.Node, steps []string) []*document.Node {
+	levels := []*document.Node{block}
+	for _, step := range append([]string{p.name}, steps...) {
+		block = block.Exact(step).Value
+		levels = append(levels, block)
+	}
+	return levels
+}
 
 // apply takes the settings in a map, whose keys may start with a plus.
 func (s settings) apply(n *document.Node) {
 	for _, e := range n.Entries() {
 		key, value := strings.TrimPrefix(e.Key, "+"), e.Value
+		key = cmp.Or(adapterKeys[key], key)
 		if key == "contract" {
 			value = value.Exact("enforced").Value
 		}
-		if slices.Contains(settingKeys, key) && element.IsScalar(value) {
+		switch {
+		case key == "grants":
+			s.applyGrants(value)
+		case !slices.Contains(settingKeys, key) || value == nil:
+		case value.Kind() == document.Null || element.IsScalar(value):
 			s[key] = contract.Text{Value: value.Text(), Pos: value.Pos}
 		}
 	}
 }
 
-// applyProject takes what dbt_project.yml sets for a model, where deeper wins.
-func (s settings) applyProject(p *project, steps []string) {
-	s.apply(p.models)
-	n := p.models.Exact(p.name).Value
-	s.apply(n)
-	for _, step := range steps {
-		n = n.Exact(step).Value
-		s.apply(n)
-	}
-}
-
-var (
-	jinjaComment = regexp.MustCompile(`(?s)\{#.*?#\}`)
-	configCall   = regexp.MustCompile(`(?:\{\{-?\s*|\{%-?\s*do\s+|\bdbt\.)config\s*\(\s*\{?`)
-	argument     = regexp.MustCompile(`(?s)^\s*['"]?(\w+)['"]?\s*[=:]\s*(.*?)\s*$`)
-	enforcedPart = regexp.MustCompile(`enforced['"]?\s*[=:]\s*((?:[^,(){}]|\([^()]*\))+)`)
-	stringValue  = regexp.MustCompile(`^(?:'([^']*)'|"([^"]*)")$`)
-)
-
-// applyCode takes the arguments of the config() calls in a model's code.
-func (s settings) applyCode(name string, data []byte) {
-	code := jinjaComment.ReplaceAllFunc(document.Decode(data), func(comment []byte) []byte {
-		return bytes.Repeat([]byte("\n"), bytes.Count(comment, []byte("\n")))
-	})
-	line, counted, done := 1, 0, 0
-	for _, call := range configCall.FindAllIndex(code, -1) {
-		for start, more := call[1], call[1] > done; more; start = done + 1 {
-			done, more = endOfArgument(code, start)
-			m := argument.FindSubmatchIndex(code[start:done])
-			if m == nil {
-				continue
-			}
-			line, counted = line+bytes.Count(code[counted:start+m[2]], []byte("\n")), start+m[2]
-			s.applyArgument(string(code[start+m[2]:start+m[3]]), string(code[start+m[4]:start+m[5]]), contract.Position{Path: name, Line: line, Column: 1})
+// applyGrants replaces the roles of each privilege or, after a plus, adds to them.
+func (s settings) applyGrants(grants *document.Node) {
+	for _, e := range grants.Entries() {
+		privilege, adds := strings.CutPrefix(e.Key, "+")
+		roles, _ := e.Value.Texts()
+		for i, role := range roles {
+			roles[i] = strings.Join(strings.Fields(role), "")
 		}
-	}
-}
-
-// endOfArgument finds the next comma or closing bracket outside quotes and
-// brackets, and reports whether it is a comma.
-func endOfArgument(code []byte, start int) (end int, more bool) {
-	depth, quote := 0, byte(0)
-	for i := start; i < len(code); i++ {
-		switch c := code[i]; {
-		case quote != 0 && c == '\\':
-			i++
-		case quote != 0:
-			if c == quote {
-				quote = 0
-			}
-		case c == '\'' || c == '"':
-			quote = c
-		case c == '(' || c == '[' || c == '{':
-			depth++
-		case c == ')' || c == ']' || c == '}':
-			if depth--; depth < 0 {
-				return i, false
-			}
-		case c == ',' && depth == 0:
-			return i, true
+		if adds {
+			roles = append(roles, s[grantsKey+privilege].Value)
 		}
+		s[grantsKey+privilege] = contract.Text{Value: strings.Join(roles, " "), Pos: e.Pos}
 	}
-	return len(code), false
 }
 
-func (s settings) applyArgument(key, value string, pos contract.Position) {
-	if m := enforcedPart.FindStringSubmatch(value); key == "contract" && m != nil {
-		value = strings.TrimSpace(m[1])
-	} else if key == "contract" && strings.HasPrefix(value, "{") || !slices.Contains(settingKeys, key) {
-		return
+var variableUse = regexp.MustCompile(`\bvar\(\s*['"](\w+)`)
+
+// withVariables adds to each template the values of the project's variables in
+// it, so that an edit of one of those is an edit of the setting.
+func (r *reader) withVariables(s settings) settings {
+	for key, t := range s {
+		for _, use := range variableUse.FindAllStringSubmatch(t.Value, -1) {
+			own, global := r.project.variables.Exact(r.project.name).Value.Exact(use[1]).Value, r.project.variables.Exact(use[1]).Value
+			if value := cmp.Or(own, global); value != nil && !strings.HasPrefix(key, grantsKey) {
+				t.Value += " with " + use[1] + ": " + valueset.Spell(value.Value())
+			}
+		}
+		s[key] = t
 	}
-	if m := stringValue.FindStringSubmatch(value); m != nil {
-		value = m[1] + m[2]
-	} else if lower := strings.ToLower(value); lower != "true" && lower != "false" {
-		value = "{{ " + strings.Join(strings.Fields(value), " ") + " }}"
-	}
-	s[key] = contract.Text{Value: value, Pos: pos}
+	return s
 }
 
 // isTemplate reports whether a value is only known once dbt runs.
@@ -125,6 +158,6 @@ func (s settings) flag(key string, unset bool) contract.Text {
 	case !isFlag:
 		return t
 	}
-	t.Value = map[bool]string{true: "true", false: "false"}[on]
+	t.Value = strconv.FormatBool(on)
 	return t
 }

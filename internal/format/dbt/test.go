@@ -10,6 +10,7 @@ import (
 	"github.com/countersign/countersign/internal/format/element"
 	"github.com/countersign/countersign/internal/format/metric"
 	"github.com/countersign/countersign/internal/quantity"
+	"github.com/countersign/countersign/internal/sqltext"
 )
 
 // testMetrics holds the tests that count what another format has a metric for.
@@ -22,9 +23,29 @@ var testMetrics = map[string]string{
 // testRemarks are the keys that leave what a test demands as it is.
 var testRemarks = strings.Fields("name description tags meta store_failures store_failures_as alias schema database group")
 
+// inheritedKeys are the settings of tests that dbt_project.yml can make.
+var inheritedKeys = strings.Fields("enabled severity where error_if warn_if fail_calc")
+
+// tests reads those of a model, a version or a column.
+func (r *reader) tests(n *document.Node) (promises []contract.Promise) {
+	var inherited []document.Entry
+	for _, level := range r.project.levels(r.project.tests, r.folders()) {
+		for _, e := range level.Entries() {
+			if e.Key = strings.TrimPrefix(e.Key, "+"); slices.Contains(inheritedKeys, e.Key) && element.IsScalar(e.Value) {
+				// The project's nodes are shared, and must not be changed by being read.
+				inherited = append(inherited, document.NewEntry(e.Key, e.Value.Text(), e.Pos))
+			}
+		}
+	}
+	for _, test := range listsOf(n, testKeys...) {
+		promises = append(promises, readTest(test, inherited)...)
+	}
+	return promises
+}
+
 // readTest reads a data test: a name, a map of one key, or a map with test_name.
 // It returns nothing for one that is switched off.
-func readTest(n *document.Node) []contract.Promise {
+func readTest(n *document.Node, inherited []document.Entry) []contract.Promise {
 	name, body := n.Text(), n
 	if stated := n.Exact("test_name"); stated.Value != nil {
 		name = stated.Value.Text()
@@ -35,7 +56,7 @@ func readTest(n *document.Node) []contract.Promise {
 		}
 	}
 	t := test{Promise: contract.Promise{Metric: name, Pos: n.Pos}, arguments: map[string]document.Entry{}}
-	for _, e := range slices.Concat(body.Entries(), body.Exact("arguments").Value.Entries(), body.Exact("config").Value.Entries()) {
+	for _, e := range slices.Concat(inherited, body.Entries(), body.Exact("arguments").Value.Entries(), body.Exact("config").Value.Entries()) {
 		if isGroup := (e.Key == "arguments" || e.Key == "config") && !element.IsScalar(e.Value); !isGroup && e.Key != "test_name" {
 			t.arguments[e.Key] = e
 		}
@@ -62,14 +83,17 @@ func (t *test) take(key string) document.Entry {
 
 func (t *test) read(name string) {
 	t.Name, t.Field = t.arguments["name"].Value.Text(), t.take("column_name").Value.Text()
-	t.Filter = element.NormalizeSQL(t.take("where").Value.Text())
+	t.Filter = sqltext.Normalize(t.take("where").Value.Text())
 	tolerance := "error_if"
 	switch strings.ToLower(t.arguments["severity"].Value.Text()) {
 	case "warn":
 		t.Severity, tolerance = contract.Warning, "warn_if"
-		fallthrough
+		t.take("severity")
 	case "error":
 		t.take("severity")
+	}
+	if inclusive, _ := t.arguments["inclusive"].Value.Bool(); inclusive {
+		t.take("inclusive")
 	}
 	if t.Metric = cmp.Or(testMetrics[name], t.Metric); t.Metric == metric.Invalid {
 		t.readValues()
@@ -81,11 +105,11 @@ func (t *test) read(name string) {
 	for key, e := range t.arguments {
 		switch value := e.Value.Canonical(document.Unordered); {
 		case slices.Contains(testRemarks, key), key == "warn_if" || key == "error_if" && t.Severity == contract.Warning, key == "quote":
-			t.Traits = append(t.Traits, element.Note(map[string]contract.TraitKind{"description": contract.Prose}[key], key, e))
+			t.Traits = append(t.Traits, element.Note(remarkKinds[key], key, e))
 		case key == "to":
 			terms = append(terms, key+": "+target(value))
 		case key == "expression":
-			terms = append(terms, key+": "+element.NormalizeSQL(e.Value.Text()))
+			terms = append(terms, key+": "+sqltext.Normalize(e.Value.Text()))
 		default:
 			terms = append(terms, key+": "+value)
 		}
@@ -138,7 +162,8 @@ func (t *test) readTolerance(key string, isMetric bool) {
 	} else if strings.ReplaceAll(condition, " ", "") == "!=0" {
 		t.take(key)
 	}
-	if t.Range = metric.Parse(metric.Invalid).Range(allowed); !isMetric && condition == "" {
+	t.Range = metric.Parse(metric.Invalid).Range(allowed)
+	if !isMetric && condition == "" {
 		t.Range.Text = ""
 	}
 }

@@ -38,7 +38,8 @@ func (r *Reader) schemaIn(n *document.Node) *document.Node {
 // Embedded reads a model from a node that IsSchema.
 func (r *Reader) Embedded(e contract.Element, n *document.Node) *contract.Model {
 	m, err := r.Schemas.Model(r, r.src, e, n, r.root)
-	if r.fail(err); err != nil {
+	r.fail(err)
+	if err != nil {
 		return &contract.Model{Element: e, Record: &contract.Record{}}
 	}
 	return m

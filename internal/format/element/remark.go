@@ -38,11 +38,24 @@ func (r *Reader) Annotate(f *contract.Field, s *Section) {
 	r.Promises(&f.Element, contract.SLA, s)
 	r.LoosePromises(&f.Element, s)
 	for i := range s.slots {
-		if sl := &s.slots[i]; slices.Contains(keysOfStructure, sl.Folded) {
+		sl := &s.slots[i]
+		if on, _ := sl.Value.Bool(); on && slices.Contains(keyNullable, sl.Folded) {
+			sl.floor = contract.Opaque
+		} else if slices.Contains(keysOfStructure, sl.Folded) {
 			sl.floor = max(sl.floor, contract.Suspect)
 		}
 	}
-	f.Traits = append(f.Traits, s.traits(fieldTerms, contract.Metadata)...)
+	f.Traits = append(f.Traits, titled(s.traits(fieldTerms, contract.Metadata))...)
+}
+
+// titled calls a title what schema languages do.
+func titled(traits []contract.Trait) []contract.Trait {
+	for i, t := range traits {
+		if t.Name == fieldTerms["title"].name {
+			traits[i].Name = "title"
+		}
+	}
+	return traits
 }
 
 // Notes takes all of a section as traits, and guesses nothing of unknown keys.
@@ -57,7 +70,7 @@ func (s *Section) Notes() []contract.Trait {
 			traits = append(traits, t.trait(e))
 		}
 	}
-	return traits
+	return titled(traits)
 }
 
 // Heading starts a contract from the remarks at the top of a schema, and takes

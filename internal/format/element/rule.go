@@ -9,6 +9,7 @@ import (
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format/metric"
 	"github.com/countersign/countersign/internal/quantity"
+	"github.com/countersign/countersign/internal/sqltext"
 )
 
 // A draft is a promise that is being read from a map.
@@ -125,7 +126,7 @@ func (d *draft) readStatements() {
 		d.addStatement(d.Pick(keyCondition, func(n *document.Node) bool { return expectation(new(contract.Promise), n.Text()) }))
 	}
 	for _, query := range d.TakeAll(slices.Concat(keyQuery, keyCondition), IsScalar) {
-		addTerms(&d.Promise, NormalizeSQL(query.Value.Text()))
+		addTerms(&d.Promise, sqltext.Normalize(query.Value.Text()))
 		d.hasQuery = true
 	}
 }
@@ -174,7 +175,8 @@ func (d *draft) finish() contract.Promise {
 	p := d.Promise
 	for _, statement := range d.statements {
 		unbounded := p.Range.IsZero()
-		if state(&p, d.label, statement.Value.Text()); unbounded {
+		state(&p, d.label, statement.Value.Text())
+		if unbounded {
 			p.Range.Pos = statement.Pos
 		}
 	}

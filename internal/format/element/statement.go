@@ -7,6 +7,7 @@ import (
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/format/metric"
 	"github.com/countersign/countersign/internal/quantity"
+	"github.com/countersign/countersign/internal/sqltext"
 )
 
 var (
@@ -73,32 +74,10 @@ var looksLikeSQL = regexp.MustCompile(`[<>=]|'[^']*'|(?i)^select\s`)
 func normalize(text string) string {
 	// In a text that is only likely to be SQL, what looks like a comment may be none.
 	if looksLikeSQL.MatchString(text) && !strings.Contains(text, "--") && !strings.Contains(text, "/*") {
-		return NormalizeSQL(text)
+		return sqltext.Normalize(text)
 	}
 	if !strings.ContainsAny(text, `'"`) {
 		text = strings.ToLower(text)
 	}
 	return strings.Join(strings.Fields(text), " ")
-}
-
-var sqlToken = regexp.MustCompile(`--[^\n]*|/\*(?s:.*?)\*/|'[^']*'|"[^"]*"|[\pL\pN_.]+|[<>=!|:]+|\S`)
-
-// NormalizeSQL drops comments, and evens out spacing and letter case outside quotes.
-func NormalizeSQL(text string) string {
-	var b strings.Builder
-	last := "("
-	for _, token := range sqlToken.FindAllString(text, -1) {
-		if strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*") || token == ";" {
-			continue
-		}
-		if token[0] != '\'' && token[0] != '"' {
-			token = strings.ToLower(token)
-		}
-		if last != "(" && strings.Trim(token, "(),") != "" {
-			b.WriteByte(' ')
-		}
-		b.WriteString(token)
-		last = token
-	}
-	return b.String()
 }

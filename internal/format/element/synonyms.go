@@ -204,8 +204,9 @@ func everywhere() terms {
 var (
 	fieldTerms = everywhere().
 			with(contract.Meaning, "default default_value avro_default", "dimensions", "distanceMetric",
-			"embeddingModel", "embeddingModelVersion", "avroLogicalType", "encoding", "contentEncoding", "contentMediaType").
-		with(contract.Opaque, "dependencies", "elementType=float32", "semanticType=column", "normalized=false").
+			"embeddingModel", "embeddingModelVersion", "avroLogicalType", "connect.name", "connect.parameters",
+			"encoding", "contentEncoding", "contentMediaType").
+		with(contract.Opaque, "dependencies", "column_expression", "elementType=float32", "semanticType=column", "normalized=false").
 		with(contract.Metadata, "partitioned partitionStatus=false", "partitionKeyPosition=-1",
 			"primaryKeyPosition=-1", "clusterStatus=false", "clusterKeyPosition=-1",
 			"criticalDataElement criticalDataElementStatus=false", "encryptedName encryptedColumnName",

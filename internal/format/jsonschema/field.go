@@ -102,7 +102,8 @@ func (d *draftField) addValues(values []*document.Node, whole *bool, untyped boo
 	kinds, fractions := valueset.Kind(0), false
 	for _, n := range values {
 		v := n.Value()
-		if kinds |= valueset.KindOf(v); v != nil {
+		kinds |= valueset.KindOf(v)
+		if v != nil {
 			d.Enum.Values = append(d.Enum.Values, contract.Text{Value: textOf(v), Pos: n.Pos})
 		}
 		number, _ := v.(json.Number)
@@ -143,7 +144,8 @@ func typeOf(kinds valueset.Kind, whole bool, pos contract.Position) contract.Typ
 			union.Members, names = append(union.Members, contract.Type{Kind: t.kind, Text: string(t.kind), Pos: pos}), append(names, string(t.kind))
 		}
 	}
-	switch union.Text = strings.Join(names, " or "); len(names) {
+	union.Text = strings.Join(names, " or ")
+	switch len(names) {
 	case 0:
 		return contract.Type{Kind: contract.Null, Text: string(contract.Null), Pos: pos}
 	case 1:
@@ -193,6 +195,11 @@ func (d *draftField) readConstraints() {
 		}
 	}
 	for _, k := range d.take("pattern", "format", "uniqueItems", "multipleOf") {
+		// Validators pass over the format of a number, but code is generated from it.
+		if k.name == "format" && d.kinds&valueset.String == 0 {
+			d.Traits = append(d.Traits, contract.Trait{Kind: contract.Suspect, Name: k.name, Value: k.value.Raw(), Pos: k.pos})
+			continue
+		}
 		c := contract.Constraint{Name: k.name, Value: k.value.Raw(), Pos: k.pos}
 		if k.name == "multipleOf" {
 			c.Step = number(k.value)
@@ -236,8 +243,12 @@ func (d *draftField) conditions() {
 		for _, k := range s.keywords {
 			switch {
 			case d.read[k] || isConjunction(k) || slices.Contains([]string{"then", "else", "minContains", "maxContains"}, k.name):
+			case k.name == unknown && strings.HasPrefix(k.value.Raw(), "$ref"):
+				d.addCondition("$ref", k, d.demand(s, k), false)
 			case k.name == unknown:
 				d.addCondition(k.value.Raw(), k, d.demand(s, k), false)
+			case k.name == "if":
+				d.addCondition("if/then/else", k, d.demand(s, k), false)
 			default:
 				d.addCondition(k.name, k, d.demand(s, k), false)
 			}

@@ -114,6 +114,10 @@ func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
 	top.Pick(element.Spelled("self"), element.IsMap)
 	g.root.remarks = top.Rest()
 
+	c.Library = len(g.root.keywords) == 0 && len(g.definitions) > 0
+	if c.Library {
+		g.listDefinitions()
+	}
 	m, err := g.model(r, contract.Element{Name: c.Label(), Pos: doc.Pos})
 	if err != nil {
 		return nil, err
@@ -122,9 +126,16 @@ func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
 	if m.Value.Deprecated.On && c.Status.Stage == contract.Active {
 		c.Status, m.Value.Deprecated = contract.Status{Text: contract.Text{Value: "deprecated", Pos: m.Value.Deprecated.Pos}, Stage: contract.Deprecated}, contract.Flag{}
 	}
-	// A file of nothing but definitions is reviewed where they are used.
-	c.Informal = len(g.root.keywords) == 0 && len(g.definitions) > 0
 	return c, nil
+}
+
+// listDefinitions has the definitions compared as if each were a property.
+func (g *graph) listDefinitions() {
+	listing := &keyword{name: "properties", pos: g.root.pos}
+	for _, e := range g.definitions {
+		listing.schemas, listing.keys = append(listing.schemas, g.parsed[e.Value]), append(listing.keys, contract.Text{Value: e.Key, Pos: e.Pos})
+	}
+	g.root.keywords = []*keyword{listing}
 }
 
 // Model implements element.Embedding.
@@ -138,7 +149,7 @@ func (Embedding) Model(r *element.Reader, src *format.Source, e contract.Element
 
 // versionInID finds the version in ids such as /page/change/1.1.0 and
 // https://example.com/v2/order.json.
-var versionInID = regexp.MustCompile(`/(v\d+|v?\d+(?:\.\d+){1,2}|\d+-\d+-\d+)(\.json|\.ya?ml)?(/|#?$)`)
+var versionInID = regexp.MustCompile(`[/:](v\d+|v?\d+(?:\.\d+){1,2}|\d+-\d+-\d+)(\.json|\.ya?ml)?(/|#?$)`)
 
 func identify(c *contract.Contract, doc *document.Node) {
 	id, stem, title := cmp.Or(doc.Exact("$id").Value, doc.Exact("id").Value), contract.Stem(c.Path()), doc.Exact("title").Value.Text()

@@ -27,11 +27,12 @@ const (
 // draftOf returns the draft that a schema's $schema names, if it names one.
 func draftOf(n *document.Node) (draft, bool) {
 	uri := n.Exact("$schema").Value.Text()
-	for marker, d := range map[string]draft{
-		"draft-04": draft4, "iglucentral.com": draft4, "draft-06": draft6, "draft-07": draft7, "2019-09": draft2019, "2020-12": draft2020,
-	} {
-		if strings.Contains(uri, marker) {
-			return d, true
+	for _, known := range []struct {
+		marker string
+		draft
+	}{{"draft-04", draft4}, {"iglucentral.com", draft4}, {"draft-06", draft6}, {"draft-07", draft7}, {"2019-09", draft2019}, {"2020-12", draft2020}} {
+		if strings.Contains(uri, known.marker) {
+			return known.draft, true
 		}
 	}
 	return undeclared, strings.Contains(uri, "json-schema.org")

@@ -2,8 +2,10 @@ package jsonschema
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,8 +21,9 @@ type graph struct {
 	src  *format.Source
 	root *schema
 	// outer is the document that an embedded schema stands in.
-	outer   *document.Node
-	schemas []*schema
+	outer    *document.Node
+	schemas  []*schema
+	keywords int
 	// definitions are those of the root's own file.
 	definitions []document.Entry
 
@@ -28,6 +31,7 @@ type graph struct {
 	resources map[string]*resource
 	linked    map[*schema]bool
 	sets      map[*schema]*valueset.Set
+	constants map[*schema]map[string]valueset.Value
 }
 
 // A resource is a file, or a schema with an $id: what references are relative to.
@@ -41,7 +45,7 @@ type resource struct {
 func load(src *format.Source, n, outer *document.Node) (*graph, error) {
 	g := &graph{
 		src: src, outer: outer, parsed: map[*document.Node]*schema{}, resources: map[string]*resource{},
-		linked: map[*schema]bool{}, sets: map[*schema]*valueset.Set{},
+		linked: map[*schema]bool{}, sets: map[*schema]*valueset.Set{}, constants: map[*schema]map[string]valueset.Value{},
 	}
 	g.root = g.parse(n, nil)
 	if err := g.link(g.root); err != nil {
@@ -107,7 +111,8 @@ func (g *graph) link(s *schema) error {
 			if err != nil {
 				return err
 			}
-			if k.name, k.schemas = "$ref", []*schema{target}; target == nil {
+			k.name, k.schemas = "$ref", []*schema{target}
+			if target == nil {
 				s.keywords[i] = unknownKeyword("$ref: "+k.value.Text(), k.pos)
 				continue
 			}
@@ -127,7 +132,8 @@ func (g *graph) resolve(k *keyword, in *resource) (*schema, error) {
 	address, fragment, _ := strings.Cut(ref.Value, "#")
 	if address != "" {
 		var err error
-		if in, err = g.resourceAt(address, ref, in); in == nil {
+		in, err = g.resourceAt(address, ref, in)
+		if in == nil {
 			return nil, err
 		}
 	}
@@ -148,7 +154,8 @@ func (g *graph) resolve(k *keyword, in *resource) (*schema, error) {
 		if fragment == "" {
 			outermost = g.root.resource.node
 		}
-		if in = g.root.resource; outermost.Exact(anchor).Value.Text() != mark.Text() {
+		in = g.root.resource
+		if outermost.Exact(anchor).Value.Text() != mark.Text() {
 			// Which schema is meant then depends on the way that led here.
 			s := g.newSchema(k.pos, in)
 			s.keywords = []*keyword{unknownKeyword(k.name+": "+ref.Value, k.pos)}
@@ -202,8 +209,11 @@ func (g *graph) resourceAt(address string, ref contract.Text, from *resource) (*
 	return g.parsed[file.Documents[0]].resource, nil
 }
 
+// schemaFolder matches the outermost folder of a path that is named for schemas.
+var schemaFolder = regexp.MustCompile(`(?i)^(.*?/)??[^/]*(schemas?|contracts?)/`)
+
 // fileWithID looks among the files that are named like the end of an id, the
-// nearest first. It returns "" if there is none.
+// nearest first, and then in all the folder of schemas. It returns "" if there is none.
 func (g *graph) fileWithID(id *url.URL, from string) (string, error) {
 	whole := cmp.Or(id.Opaque, id.Path)
 	last := whole[strings.LastIndexAny(whole, "/:")+1:]
@@ -214,30 +224,45 @@ func (g *graph) fileWithID(id *url.URL, from string) (string, error) {
 	if !document.IsDocument(last) {
 		suffixes = []string{last + ".json", last + ".schema.json", last + ".yaml", last + ".yml", last + ".schema.yaml"}
 	}
+	var searches []format.Search
 	for _, folder := range g.src.Above(from) {
 		for _, suffix := range suffixes {
-			for _, name := range g.src.Search(folder, "/"+suffix) {
-				declared, err := declaredID(g.src, name)
-				if _, isProblem := format.AsProblem(err); err != nil && !isProblem {
-					return "", err
-				}
-				if u, err := url.Parse(declared); err == nil && declared != "" && id.ResolveReference(u).String() == id.String() {
-					return name, nil
-				}
-			}
+			searches = append(searches, format.Search{Folder: folder, Suffix: "/" + suffix})
+		}
+	}
+	if folder := schemaFolder.FindString(from); folder != "" && g.src.Covers(path.Clean(folder)) {
+		searches = append(searches, format.Search{Folder: path.Clean(folder), Suffix: path.Ext(from)})
+	}
+	for _, search := range searches {
+		ids, err := idsIn(g.src, search)
+		if err != nil {
+			return "", err
+		}
+		if name := cmp.Or(ids[id.String()], ids[id.Path]); name != "" {
+			return name, nil
 		}
 	}
 	return "", nil
 }
 
-func declaredID(src *format.Source, name string) (string, error) {
-	return format.Shared(src, "$id of "+name, func(src *format.Source) (string, error) {
-		file, err := src.Parse(name)
-		if err != nil || len(file.Documents) == 0 {
-			return "", err
+// idsIn returns the files that a search finds by their ids.
+func idsIn(src *format.Source, search format.Search) (map[string]string, error) {
+	return format.Shared(src, fmt.Sprint("ids in ", search), func(src *format.Source) (map[string]string, error) {
+		ids := map[string]string{}
+		for _, name := range src.Search(search.Folder, search.Suffix) {
+			data, err := src.Peek(name)
+			if _, isProblem := format.AsProblem(err); err != nil && !isProblem {
+				return nil, err
+			}
+			// What is wrong with another file is reported when that one is read.
+			if file, err := document.Parse(name, data); err == nil && len(file.Documents) > 0 {
+				doc := file.Documents[0]
+				id := strings.TrimSuffix(cmp.Or(doc.Exact("$id").Value, doc.Exact("id").Value).Text(), "#")
+				ids[id] = cmp.Or(ids[id], name)
+			}
 		}
-		doc := file.Documents[0]
-		return strings.TrimSuffix(cmp.Or(doc.Exact("$id").Value, doc.Exact("id").Value).Text(), "#"), nil
+		delete(ids, "")
+		return ids, nil
 	})
 }
 

@@ -2,7 +2,6 @@ package jsonschema
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -55,8 +54,9 @@ func (p *projection) leftovers() []contract.Trait {
 		if p.sets[s] == nil || p.annotated[s] {
 			continue
 		}
-		for _, e := range s.remarks {
-			traits = append(traits, element.Note(contract.Metadata, e.Key+" within a condition", e))
+		for _, t := range element.Remarks(s.pos, s.remarks).Notes() {
+			t.Name += " within a condition"
+			traits = append(traits, t)
 		}
 	}
 	return traits
@@ -85,7 +85,8 @@ func (p *projection) flatten(schemas ...*schema) []*schema {
 	var visit func(schemas []*schema)
 	visit = func(schemas []*schema) {
 		for _, s := range schemas {
-			if p.spent++; seen[s] {
+			p.spent++
+			if seen[s] {
 				continue
 			}
 			seen[s], all = true, append(all, s)
@@ -116,7 +117,8 @@ func (p *projection) unnamedField(pos contract.Position, v view) *contract.Field
 // fill makes a field say what the schemas of a view do.
 func (p *projection) fill(f *contract.Field, v view) {
 	const costOfField = 4
-	if p.spent += costOfField; p.spent > document.MaxNodes {
+	p.spent += costOfField
+	if p.spent > document.MaxNodes {
 		return
 	}
 	f.Values = valueset.Seal(valueset.All(p.each(slices.Concat(v.own, v.inherited))...))
@@ -143,7 +145,7 @@ func (p *projection) fill(f *contract.Field, v view) {
 func (p *projection) record(listings []*keyword) *contract.Record {
 	var key []byte
 	for _, k := range listings {
-		key = fmt.Appendf(key, "%p", k)
+		key = append(strconv.AppendInt(key, int64(k.index), 36), ' ')
 	}
 	if r := p.records[string(key)]; r != nil {
 		return r

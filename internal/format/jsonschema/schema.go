@@ -27,8 +27,10 @@ type schema struct {
 
 // A keyword is one demand of a schema.
 type keyword struct {
-	name string
-	pos  contract.Position
+	// index counts the keywords that a graph has read.
+	index int
+	name  string
+	pos   contract.Position
 	// value is that of a keyword without schemas.
 	value   *document.Node
 	schemas []*schema
@@ -89,7 +91,8 @@ func (g *graph) parse(n *document.Node, in *resource) *schema {
 			g.addKeyword(doubtful, e)
 		}
 	}
-	if s.modernise(); doubtful != nil {
+	s.modernise()
+	if doubtful != nil {
 		doubtful.modernise()
 	}
 	return s
@@ -105,7 +108,8 @@ func (g *graph) define(definitions *document.Node, in *resource) {
 }
 
 func (g *graph) addKeyword(s *schema, e document.Entry) {
-	f, k := forms[e.Key], &keyword{name: e.Key, pos: e.Pos, value: e.Value}
+	g.keywords++
+	f, k := forms[e.Key], &keyword{index: g.keywords, name: e.Key, pos: e.Pos, value: e.Value}
 	if !f.accepts(e.Value) {
 		text := e.Value.Canonical(document.Ordered)
 		s.problems = append(s.problems, contract.Problem{
@@ -121,7 +125,8 @@ func (g *graph) addKeyword(s *schema, e document.Entry) {
 	}
 	if e.Key == "dependencies" {
 		lists := slices.DeleteFunc(slices.Clone(e.Value.Entries()), func(sub document.Entry) bool { return !element.IsList(sub.Value) })
-		if k.name = "dependentSchemas"; len(lists) > 0 {
+		k.name = "dependentSchemas"
+		if len(lists) > 0 {
 			s.keywords = append(s.keywords, &keyword{name: "dependentRequired", pos: e.Pos, value: document.Group(e.Key, lists).Value})
 		}
 	}
@@ -136,7 +141,8 @@ func unknownKeyword(what string, pos contract.Position) *keyword {
 func (s *schema) modernise() {
 	for inclusive, exclusive := range map[string]string{"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"} {
 		if flag := s.get(exclusive); flag != nil && isBoolean(flag.value) {
-			if s.drop(flag); flag.value.Value() == true && s.get(inclusive) != nil {
+			s.drop(flag)
+			if flag.value.Value() == true && s.get(inclusive) != nil {
 				s.get(inclusive).name = exclusive
 			}
 		}

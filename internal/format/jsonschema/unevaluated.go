@@ -23,6 +23,7 @@ type survey struct {
 	reaches []reach
 	// passed holds the schemas that always apply.
 	passed map[*schema]bool
+	visits int
 	// inexact is set where something evaluates in a way that is not followed.
 	inexact bool
 }
@@ -80,15 +81,12 @@ func (r reach) and(other reach) reach {
 
 func (v *survey) visit(s *schema, when *vs.Set, isFirst bool) {
 	const most = 1000
-	if v.inexact = v.inexact || len(v.passed) > most || len(v.reaches) > most; v.passed[s] || len(v.passed) > most {
+	v.inexact = v.inexact || v.visits > most
+	if v.passed[s] || v.visits > most {
 		return
 	}
-	if when == vs.Everything {
-		v.passed[s] = true
-	} else {
-		// A schema that is reached on several ways counts for each.
-		v.passed[&schema{}] = true
-	}
+	v.visits++
+	v.passed[s] = when == vs.Everything
 	v.note(s, when, isFirst)
 	for _, k := range s.keywords {
 		v.inexact = v.inexact || k.name == unknown || k.name == disputed || k.name == "contains" && v.kind == vs.Array

@@ -3,7 +3,6 @@ package jsonschema
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
@@ -20,8 +19,9 @@ func (d *draftField) union() bool {
 		if k == nil {
 			return false
 		}
-		if d.read[k] = true; k.name == "oneOf" {
-			d.addCondition(k.name, k, valueset.AtMostOne(d.each(k.schemas)...), true)
+		d.read[k] = true
+		if k.name == "oneOf" {
+			d.addCondition(k.name, k, d.atMostOne(k.schemas), true)
 		}
 		var branches []*schema
 		for _, branch := range k.schemas {
@@ -30,7 +30,8 @@ func (d *draftField) union() bool {
 				continue
 			}
 			d.own = append(d.own, &schema{remarks: branch.remarks})
-			if d.annotated[branch] = true; d.allowsNull() {
+			d.annotated[branch] = true
+			if d.allowsNull() {
 				d.nullAt = branch.pos
 			}
 		}
@@ -71,7 +72,8 @@ func (d *draftField) isVague(branch *schema) bool {
 func (d *draftField) isOnly(branch *schema, sort func(*keyword) bool) (found bool) {
 	for _, s := range d.flatten(branch) {
 		for _, k := range s.keywords {
-			if found = found || sort(k); !sort(k) && !isConjunction(k) && k.name != "type" {
+			found = found || sort(k)
+			if !sort(k) && !isConjunction(k) && k.name != "type" {
 				return false
 			}
 		}
@@ -111,7 +113,8 @@ func (d *draftField) asEnum(union *keyword, branches []*schema) {
 		}
 		for _, s := range schemas {
 			for _, e := range s.remarks {
-				if d.annotated[s] = true; len(values) > first {
+				d.annotated[s] = true
+				if len(values) > first {
 					about := textOf(values[first].Value())
 					t := element.Note(contract.Metadata, e.Key+" of "+about, e)
 					t.About = about
@@ -143,10 +146,15 @@ func (d *draftField) asVariants(union *keyword, branches []*schema) {
 		}
 	}
 	d.Type = contract.Type{Kind: contract.Union, Text: string(contract.Union), Pos: union.pos, Variants: []*contract.Field{}}
+	tag := d.tagOf(branches)
 	for _, branch := range branches {
 		v.own = []*schema{branch}
 		variant := d.unnamedField(branch.pos, v)
-		if variant.ID = d.labelOf(branch); variant.Nulls.State == contract.Allowed {
+		variant.ID = d.nameOf(branch)
+		if value, isTagged := d.constantsOf(branch)[tag]; isTagged {
+			variant.ID = textOf(value)
+		}
+		if variant.Nulls.State == contract.Allowed {
 			d.nullAt = d.nullAt.Or(variant.Nulls.Pos).Or(branch.pos)
 		}
 		d.Type.Variants = append(d.Type.Variants, variant)
@@ -161,29 +169,18 @@ var inheritable = []string{
 	"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties",
 }
 
-// labelOf names a variant of objects by the constants that tell it from the
-// others, else by its definition or its title.
-func (d *draftField) labelOf(branch *schema) string {
-	var constants []string
+// nameOf returns what a variant of objects is called by its definition or its title.
+func (d *draftField) nameOf(branch *schema) string {
 	name, isRecord := "", false
 	for _, s := range d.flatten(branch) {
 		name = cmp.Or(name, s.name)
 		if i := slices.IndexFunc(s.remarks, func(e document.Entry) bool { return e.Key == "title" }); i >= 0 {
 			name = cmp.Or(name, s.remarks[i].Value.Text())
 		}
-		properties := s.get("properties")
-		if properties == nil {
-			continue
-		}
-		isRecord = true
-		for _, property := range properties.schemas {
-			if k := cmp.Or(property.get("const"), property.get("enum")); k != nil && len(k.listed()) == 1 {
-				constants = append(constants, textOf(k.listed()[0].Value()))
-			}
-		}
+		isRecord = isRecord || s.get("properties") != nil
 	}
-	if slices.Sort(constants); !isRecord {
+	if !isRecord {
 		return ""
 	}
-	return cmp.Or(strings.Join(constants, " "), name)
+	return name
 }

@@ -89,7 +89,8 @@ type watch struct {
 
 func (w watch) Validate(*validator.ValidatorContext, any) {
 	w.doubt = w.doubt || w.isUnknown
-	if w.steps++; w.steps > mostSteps {
+	w.steps++
+	if w.steps > mostSteps {
 		panic("too many steps")
 	}
 }

@@ -61,7 +61,7 @@ func (g *graph) demand(s *schema, k *keyword) *vs.Set {
 	case "anyOf":
 		return vs.Any(sets...)
 	case "oneOf":
-		return vs.All(vs.Any(sets...), vs.AtMostOne(sets...))
+		return vs.All(vs.Any(sets...), g.atMostOne(k.schemas))
 	case "not":
 		return vs.Not(sets[0])
 	case "if":

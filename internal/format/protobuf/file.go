@@ -190,7 +190,8 @@ func (r *reservation) includes(other *reservation) bool {
 func (r *reservation) String() string {
 	var parts []string
 	for _, one := range r.ranges {
-		if parts = append(parts, fmt.Sprint(one[0])); one[1] > one[0] {
+		parts = append(parts, fmt.Sprint(one[0]))
+		if one[1] > one[0] {
 			parts[len(parts)-1] += fmt.Sprint(" to ", one[1])
 		}
 	}

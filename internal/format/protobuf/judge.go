@@ -3,7 +3,6 @@ package protobuf
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -94,9 +93,14 @@ func (j *judge) fields(before, after *definition) {
 	}
 	for _, f := range before.fields {
 		at, next := site{subject: before.localName() + "." + f.name, before: f.pos}, byNumber[f.number]
-		if delete(byNumber, f.number); next != nil {
+		delete(byNumber, f.number)
+		if next != nil {
 			at.after = next.pos
 			j.field(at, f, next)
+			if moved := byName[f.name]; moved != nil && moved != next {
+				j.fail(at, contract.Conflict{Ends: full, Facet: ofPresence, Remedy: "Keep its number.",
+					Reason: fmt.Sprintf("Its name has moved to the number %d, so its values are read as another field's.", moved.number)})
+			}
 			continue
 		}
 		if f.cardinality == required {
@@ -133,7 +137,7 @@ func (j *judge) unreserved(at site, facet contract.Facet, in *definition, name s
 
 func (j *judge) field(at site, before, after *field) {
 	if before.name != after.name {
-		j.fail(at, contract.Conflict{Ends: json, Facet: ofPresence, Reason: "That breaks JSON, and not the binary encoding."})
+		j.fail(at, contract.Conflict{Ends: json, Facet: ofPresence, Reason: "JSON goes by the name."})
 	} else if before.json() != after.json() {
 		j.fail(at, contract.Conflict{Ends: json, Facet: ofTrait(traitJSONName), Rule: "field-renamed", Remedy: "Keep its name in JSON."})
 	}
@@ -171,7 +175,7 @@ func (j *judge) types(at site, before, after *field) {
 			j.types(at, before.target.fields[i], after.target.fields[i])
 		}
 	case before.kind == enumKind && after.kind == enumKind && before.typeName != after.typeName && hasMoved(before.target, after.target):
-	case before.typeName != after.typeName || before.kind != after.kind && before.target != nil == (after.target != nil):
+	case before.typeName != after.typeName || before.kind != after.kind && (before.target != nil) == (after.target != nil):
 		j.fail(at, contract.Conflict{Ends: full | wire, Facet: ofType})
 	case before.target != nil && after.target != nil:
 		j.definitions(before.target, after.target)
@@ -180,7 +184,7 @@ func (j *judge) types(at site, before, after *field) {
 
 // hasMoved reports whether an enum is the same under another scope, or has grown.
 func hasMoved(before, after *definition) bool {
-	return path.Ext("."+before.fullName) == path.Ext("."+after.fullName) && !slices.ContainsFunc(before.values, func(v enumValue) bool {
+	return contract.LastPart(before.fullName) == contract.LastPart(after.fullName) && !slices.ContainsFunc(before.values, func(v enumValue) bool {
 		return !slices.ContainsFunc(after.values, func(w enumValue) bool { return v.name == w.name && v.number == w.number })
 	})
 }

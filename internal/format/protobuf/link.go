@@ -4,15 +4,10 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/format"
 )
-
-// A linker guards the files of a workspace, which are parsed side by side and then
-// shared by all that import them.
-type linker struct{ sync.Mutex }
 
 // wellKnown is the folder of the types that come with every compiler.
 const wellKnown = "google/protobuf/"
@@ -39,9 +34,10 @@ func load(src *format.Source) ([]*file, error) {
 	return files, nil
 }
 
-func open(from *format.Source, name string) (*file, error) {
-	return format.Shared(from, name, func(src *format.Source) (*file, error) {
-		data, err := from.Fetch(name)
+// open parses a file once for all that import it.
+func open(src *format.Source, name string) (*file, error) {
+	return format.Shared(src, name, func(src *format.Source) (*file, error) {
+		data, err := src.Peek(name)
 		if err != nil {
 			return nil, err
 		}
@@ -147,6 +143,10 @@ func (v visibility) resolve(f *field, in *definition) {
 		f.typeName = f.target.fullName
 	case !v.incomplete && !strings.Contains(written, "protobuf."):
 		in.file.problems = append(in.file.problems, format.Dangling(contract.Text{Value: written, Pos: f.pos}, "names a type that is neither defined nor imported"))
+	}
+	// What an outside import defines is most likely in the same package.
+	if f.target == nil && !isFull && !strings.Contains(written, ".") {
+		f.typeName = join(in.file.pkg, written)
 	}
 	if f.isDelimited && !f.isMap() && !in.isMapEntry {
 		f.kind = groupKind

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"google.golang.org/protobuf/types/descriptorpb"
+
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/format/element"
 )
@@ -67,6 +69,8 @@ func (p projection) annotate(f *contract.Field, all options, isDefinition bool) 
 		switch {
 		case o.name == "deprecated":
 			f.Deprecated = contract.Flag{On: o.value == "true", Pos: o.pos}
+		case o.bearsOnData() && (strings.HasSuffix(o.name, ".required") && o.value == "true" || o.value == "REQUIRED") && !isDefinition:
+			f.Required = contract.Flag{On: true, Pos: o.pos}
 		case o.bearsOnData():
 			f.Traits = append(f.Traits, contract.Trait{Kind: contract.Opaque, Name: o.name, Value: o.value, Pos: o.pos})
 		case o.name != traitDefault && o.name != traitJSONName && o.name != "features.field_presence" && !strings.HasPrefix(o.name, "("):
@@ -85,8 +89,8 @@ func (p projection) annotate(f *contract.Field, all options, isDefinition bool) 
 
 func (p projection) field(f *field) *contract.Field {
 	v := &contract.Field{Element: contract.Element{Name: f.name, Pos: f.pos}}
+	v.Required = contract.Flag{On: f.cardinality == required, Pos: f.pos}
 	p.annotate(v, f.options, false)
-	v.Required, v.HasDefault = contract.Flag{On: f.cardinality == required, Pos: f.pos}, false
 	if f.number != 0 {
 		v.ID = number(f.number)
 	}
@@ -99,7 +103,10 @@ func (p projection) field(f *field) *contract.Field {
 	case f.isMap():
 		v.Type = contract.Type{Kind: contract.Map, Text: "map", Pos: f.pos, Key: inner(f.target.fields[0]), Elem: inner(f.target.fields[1])}
 	case f.cardinality == repeated:
-		v.Type = contract.Type{Kind: contract.Array, Text: "repeated", Pos: f.pos, Elem: inner(f)}
+		v.Type = contract.Type{Kind: contract.Array, Text: "repeated " + f.String(), Pos: f.pos, Elem: inner(f)}
+		if f.number == 0 {
+			v.Type.Text = "stream " + f.String()
+		}
 	default:
 		v.Type, v.Enum = p.typeOf(f)
 	}
@@ -142,8 +149,8 @@ var scalarTypes = map[string]contract.Type{
 
 var scalarNames = func() map[kind]string {
 	names := map[kind]string{}
-	for k := kind(1); k <= 18; k++ {
-		names[k] = typeRef{kind: k}.String()
+	for k := range descriptorpb.FieldDescriptorProto_Type_name {
+		names[kind(k)] = typeRef{kind: kind(k)}.String()
 	}
 	return names
 }()
@@ -159,7 +166,8 @@ func (p projection) typeOf(f *field) (t contract.Type, values *contract.Enum) {
 		t = scalarTypes[scalarNames[f.kind]]
 		t.Text = scalarNames[f.kind]
 	}
-	if t.Pos = f.pos; f.kind == groupKind {
+	t.Pos = f.pos
+	if f.kind == groupKind {
 		t.Encoding = "group"
 	}
 	return t, values

@@ -118,7 +118,8 @@ func (c converter) convert(fd *descriptorpb.FileDescriptorProto) {
 func join(scope, name string) string { return strings.TrimPrefix(scope+"."+name, ".") }
 
 func (c converter) define(d *definition) *definition {
-	if d.file = c.file; c.file.byName[d.fullName] != nil {
+	d.file = c.file
+	if c.file.byName[d.fullName] != nil {
 		c.file.problems = append(c.file.problems, contract.Problem{
 			Code: contract.DuplicateName, Pos: d.pos,
 			Message: fmt.Sprintf("There are two definitions named %s.", contract.Quote(d.fullName)), Remedy: "Rename or remove one.",
@@ -182,7 +183,8 @@ func (c converter) message(scope string, inherited features, md *descriptorpb.De
 	for _, r := range md.GetExtensionRange() {
 		open.ranges, open.pos = append(open.ranges, [2]int64{int64(r.GetStart()), int64(r.GetEnd()) - 1}), c.at(c.ExtensionRangeNode(r))
 	}
-	if open.normalise(); open.ranges != nil {
+	open.normalise()
+	if open.ranges != nil {
 		d.options = append(d.options, option{name: "extensions", value: open.String(), pos: open.pos})
 	}
 	for _, r := range md.GetReservedRange() {
@@ -256,7 +258,8 @@ func (c converter) options(written []*descriptorpb.UninterpretedOption) options 
 	for _, o := range written {
 		var parts []string
 		for _, part := range o.GetName() {
-			if parts = append(parts, part.GetNamePart()); part.GetIsExtension() {
+			parts = append(parts, part.GetNamePart())
+			if part.GetIsExtension() {
 				parts[len(parts)-1] = "(" + part.GetNamePart() + ")"
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/element"
 	"github.com/countersign/countersign/internal/tree"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // Format reads .proto files.
@@ -32,9 +33,7 @@ func read(src *format.Source) ([]*contract.Contract, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, _ := format.Shared(src, "", func(*format.Source) (*linker, error) { return &linker{}, nil })
-	l.Lock()
-	defer l.Unlock()
+	defer src.Exclusively()()
 	link(files)
 	own := files[0]
 	src.Recognised = true
@@ -75,5 +74,9 @@ func (p projection) contract(d *definition) *contract.Contract {
 		Element: contract.Element{Name: d.localName(), Pos: d.pos},
 		Unnamed: true, Value: whole, Record: cmp.Or(whole.Type.Record, &contract.Record{}), Judge: d,
 	}}
+	if d.sort == service {
+		// It has no records, and so no examples.
+		c.Models[0].Validator = func(valueset.Value) valueset.Truth { return valueset.Maybe }
+	}
 	return c
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format/element"
 	"github.com/countersign/countersign/internal/format/sodacl"
+	"github.com/countersign/countersign/internal/sqltext"
 )
 
 // checkType takes apart types such as no_missing_values, invalid_percent and
@@ -55,7 +56,8 @@ func readCheck(n *document.Node, column string) []contract.Promise {
 	promises := sodacl.Promises(c.text(m != nil), document.MapOf(n.Pos, c.options), n.Pos)
 	for i := range promises {
 		p := &promises[i]
-		if p.Filter = c.filter; p.Field == column {
+		p.Filter = c.filter
+		if p.Field == column {
 			p.Field = ""
 		}
 		if c.warns {
@@ -96,7 +98,7 @@ func (c *check) take(settings []document.Entry) {
 		case e.Key == "column" && c.column == "":
 			c.column = value
 		case e.Key == "filter" || e.Key == "filter_sql":
-			c.filter = element.NormalizeSQL(value)
+			c.filter = sqltext.Normalize(value)
 		default:
 			e.Key = strings.ReplaceAll(e.Key, "_", " ")
 			c.options = append(c.options, e)
@@ -116,10 +118,19 @@ func (c *check) text(isBuiltIn bool) string {
 	default:
 		name, unstated = name+"_"+cmp.Or(c.unit, "count"), "= 0"
 	}
+	if slices.ContainsFunc(c.options, func(e document.Entry) bool { return strings.HasPrefix(e.Folded, "must") }) {
+		unstated = ""
+	}
+	if c.unit == "percent" && isBuiltIn {
+		unit = "%"
+	}
 	if c.column != "" {
 		name += "(" + c.column + ")"
 	}
 	if c.low == "" || c.high == "" {
+		if c.low+c.high == "" {
+			unit = ""
+		}
 		return strings.TrimSpace(name + " " + cmp.Or(c.low, c.high, unstated) + unit)
 	}
 	// In SodaCL, a round bracket leaves its bound out.
@@ -127,5 +138,5 @@ func (c *check) text(isBuiltIn bool) string {
 	if open, isOpen := strings.CutPrefix(high, "< "); isOpen {
 		high = open + ")"
 	}
-	return name + " between " + low + " and " + high + unit
+	return name + " between " + low + " and " + high + strings.TrimPrefix(unit, "%")
 }

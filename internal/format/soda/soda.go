@@ -69,14 +69,14 @@ func isContract(doc *document.Node) bool {
 	if !element.IsScalar(dataset) || !element.IsList(columns) && (columns != nil || element.ListsFields(doc)) {
 		return false
 	}
-	checks := slices.Clone(doc.Exact("checks").Value.Items())
+	checks, isPath := slices.Clone(doc.Exact("checks").Value.Items()), strings.Count(dataset.Text(), "/") > 1
 	for _, column := range columns.Items() {
-		if column.Get("type") != nil || column.Get("nullable") != nil || column.Get("required") != nil {
+		if column.Get("type") != nil || !isPath && (column.Get("nullable") != nil || column.Get("required") != nil) {
 			return false
 		}
 		checks = append(checks, column.Exact("checks").Value.Items()...)
 	}
-	return slices.ContainsFunc(checks, isCheck) || columns != nil && (doc.Exact("data_source").Value != nil || strings.Count(dataset.Text(), "/") > 1)
+	return slices.ContainsFunc(checks, isCheck) || columns != nil && (doc.Exact("data_source").Value != nil || isPath)
 }
 
 func readContract(src *format.Source, doc *document.Node) (*contract.Contract, error) {

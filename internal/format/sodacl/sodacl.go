@@ -10,6 +10,7 @@ import (
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format/metric"
 	"github.com/countersign/countersign/internal/quantity"
+	"github.com/countersign/countersign/internal/sqltext"
 )
 
 // A Check is a promise about a dataset.
@@ -22,6 +23,7 @@ type Check struct {
 var (
 	blockHeader = regexp.MustCompile(`(?i)^checks for\s+(\S+)\s*(.*)$`)
 	measurement = regexp.MustCompile(`^(\w+)\s*(?:\((.*?)\))?\s*((?:[<>=!]|between\b|not between\b).*)?$`)
+	holdsSQL    = regexp.MustCompile(`(query|expression|condition|sql)$`)
 	between     = regexp.MustCompile(`^between\s+(\(?)\[?\s*(\S+)\s+and\s+([^\s)\]]+)\s*\]?(\)?)$`)
 )
 
@@ -108,11 +110,16 @@ func Promises(text string, options *document.Node, pos contract.Position) []cont
 	if m := measurement.FindStringSubmatch(text); m != nil {
 		// Soda's missing values are nulls unless options say otherwise.
 		label = metric.Parse(strings.Replace(m[1], "missing_", "null_", 1))
-		if p.Metric = label.Name; !label.Known() {
+		p.Metric = label.Name
+		if !label.Known() {
 			label, p.Metric = metric.Label{}, m[1]
 		}
 		if label.Name == metric.Freshness || strings.ContainsAny(m[2], ",(:") {
-			terms = append(terms, strings.ReplaceAll(m[2], " ", ""))
+			columns := strings.Split(strings.ReplaceAll(m[2], " ", ""), ",")
+			if label.Name == metric.Duplicates {
+				slices.Sort(columns)
+			}
+			terms = append(terms, strings.Join(columns, ","))
 		} else {
 			p.Field = strings.Trim(m[2], `" `)
 		}
@@ -137,7 +144,9 @@ func Promises(text string, options *document.Node, pos contract.Position) []cont
 		case validBounds[e.Folded].of != "" && p.Metric == metric.Invalid && !tolerant && isAmount(e.Value):
 			bounds = append(bounds, e)
 		case e.Folded == "filter" && e.Value.Kind() == document.Scalar:
-			p.Filter = strings.Join(strings.Fields(e.Value.Text()), " ")
+			p.Filter = sqltext.Normalize(e.Value.Text())
+		case holdsSQL.MatchString(e.Folded) && e.Value.Kind() == document.Scalar:
+			terms = append(terms, e.Key+": "+sqltext.Normalize(e.Value.Text()))
 		case slices.Contains([]string{"name", "qualifier", "attributes", "identity", "sampleslimit", "samplescolumns"}, e.Folded):
 			p.Traits = append(p.Traits, contract.Trait{Name: e.Key, Value: e.Value.Canonical(document.Unordered), Pos: e.Pos})
 		default:
@@ -181,8 +190,11 @@ func isAmount(n *document.Node) bool {
 	return ok
 }
 
+var columnChecks = map[string]string{"whenrequiredcolumnmissing": "presence", "whenforbiddencolumnpresent": "absence"}
+
 func readZone(p contract.Promise, label metric.Label, zone document.Entry) []contract.Promise {
-	if p.Pos = zone.Pos; zone.Folded == "warn" {
+	p.Pos = zone.Pos
+	if zone.Folded == "warn" {
 		p.Severity = contract.Warning
 	}
 	with := func(terms string, pos contract.Position) contract.Promise {
@@ -209,13 +221,14 @@ func readZone(p contract.Promise, label metric.Label, zone document.Entry) []con
 			}
 			continue
 		}
-		if e.Folded != "whenrequiredcolumnmissing" {
+		measure := columnChecks[e.Folded]
+		if measure == "" {
 			promises = append(promises, with(e.Key+": "+e.Value.Canonical(document.Unordered), e.Pos))
 			continue
 		}
 		for _, column := range e.Value.Items() {
 			present := with("", column.Pos)
-			present.Metric, present.Field = "presence", column.Canonical(document.Unordered)
+			present.Metric, present.Field = measure, column.Canonical(document.Unordered)
 			promises = append(promises, present)
 		}
 	}
