@@ -61,6 +61,10 @@ func NewSource(files *Workspace, path string, data []byte) *Source {
 	}
 }
 
+// Beside returns a source of no file in the same workspace, whose problems and
+// inputs are its own.
+func (s *Source) Beside() *Source { return NewSource(s.files, "", nil) }
+
 // Report notes a problem that does not stop the reading.
 func (s *Source) Report(problems ...contract.Problem) {
 	for _, p := range problems {

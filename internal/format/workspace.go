@@ -84,7 +84,7 @@ func Shared[T any](s *Source, key string, build func(*Source) (T, error)) (T, er
 	}
 	var zero T
 	stored, _ := s.files.shared.LoadOrStore(fmt.Sprintf("%T %s", zero, key), sync.OnceValues(func() (outcome, error) {
-		own := NewSource(s.files, "", nil)
+		own := s.Beside()
 		value, err := build(own)
 		return outcome{value, own.Inputs}, err
 	}))

@@ -80,7 +80,7 @@ func (e *examiner) illustrate(changes []*diff.Change) {
 // exemplify looks for a record that a side accepts and that a change has the
 // other reject. No means that there is none on the way to the change.
 func (e *examiner) exemplify(c *diff.Change, accepting diff.Side) valueset.Truth {
-	if !e.exact && e.isBulky(e.model(accepting).Whole()) {
+	if !e.exact && (isDeep(c.Step) || e.isBulky(e.model(accepting).Whole())) {
 		return valueset.Maybe
 	}
 	step, fault := e.fault(c, accepting)

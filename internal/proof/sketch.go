@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
 	"github.com/countersign/countersign/internal/validate"
 	"github.com/countersign/countersign/internal/valueset"
 )
@@ -24,8 +25,17 @@ func newSketches() sketches {
 	return sketches{ofField: map[*contract.Field]*valueset.Set{}, ofRecord: map[*contract.Record]*valueset.Set{}}
 }
 
-// mostRequired keeps an example small enough to be of use.
-const mostRequired = 200
+// These keep an example small enough to be of use.
+const mostRequired, deepest = 200, 50
+
+func isDeep(s *diff.Step) bool {
+	for range deepest {
+		if s = s.Parent; s == nil {
+			return false
+		}
+	}
+	return true
+}
 
 func (*examiner) isBulky(f *contract.Field) bool {
 	if f.Type.Record == nil || len(f.Type.Record.Fields) <= mostRequired {
@@ -54,7 +64,6 @@ func (e *examiner) values(f *contract.Field) *valueset.Set {
 }
 
 func (e *examiner) sketch(f *contract.Field) *valueset.Set {
-	const deepest = 50
 	e.depth++
 	if e.depth > deepest || e.isBulky(f) {
 		e.depth--

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
 	"github.com/countersign/countersign/internal/match"
 	"github.com/countersign/countersign/internal/policy"
 )
@@ -56,6 +57,9 @@ func (a *assessor) compareDeclarations(p policies, old, proposed *contract.Contr
 			was = current
 			is, _ = named(gained, current.name)
 		}
+		if len(is.declarations) == 0 && a.followsLatest(old, current.name) {
+			continue
+		}
 		if cutOff {
 			is = consumer{}
 		}
@@ -64,6 +68,18 @@ func (a *assessor) compareDeclarations(p policies, old, proposed *contract.Contr
 			r.Breaks = append(r.Breaks, a.lostDeclaration(base, was, is, loss))
 		}
 	}
+}
+
+// followsLatest reports whether a consumer has left a version only because another
+// is now the latest, which it is asked about as a break.
+func (a *assessor) followsLatest(old *contract.Contract, name string) bool {
+	isRedirected := func(f *Finding) bool {
+		return f.Old == old && slices.ContainsFunc(f.Changes, func(c diff.Change) bool { return c.Redirects && isBreak(c) })
+	}
+	isNamed := func(d contract.Consumer) bool { return strings.EqualFold(d.Name, name) }
+	return slices.ContainsFunc(a.Findings, isRedirected) && slices.ContainsFunc(a.contracts, func(c *contract.Contract) bool {
+		return c.Family() == old.Family() && slices.ContainsFunc(c.Consumers, isNamed)
+	})
 }
 
 // dropsFromReview reports whether an edit of the policy takes a file out of its scope.

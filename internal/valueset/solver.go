@@ -46,8 +46,6 @@ type literal struct {
 	negated bool
 }
 
-func (l literal) not() literal { return literal{l.set, !l.negated} }
-
 // A result says whether a goal has a member. Its zero value is in doubt.
 type result struct {
 	truth Truth

@@ -201,7 +201,9 @@ func (m *machine) alphabet() []rune {
 }
 
 func oddness(r rune) int {
-	for rank, is := range []func(rune) bool{unicode.IsLower, unicode.IsDigit, unicode.IsUpper, unicode.IsPunct, unicode.IsPrint} {
+	// Of the characters that a dot leaves out, every dialect agrees on this one.
+	isNewline := func(r rune) bool { return r == '\n' }
+	for rank, is := range []func(rune) bool{unicode.IsLower, unicode.IsDigit, unicode.IsUpper, unicode.IsPunct, unicode.IsPrint, isNewline} {
 		if is(r) && r < utf8.RuneSelf {
 			return rank
 		}

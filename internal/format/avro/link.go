@@ -67,7 +67,7 @@ type linker struct {
 }
 
 func (l *linker) link(f *file) error {
-	for i := 0; i < len(l.used); i++ {
+	for i := 0; i < len(l.used); i++ { //nolint:intrange // The list grows on the way.
 		for _, ref := range l.used[i].imports {
 			if name, ok := l.locate(ref); ok {
 				if _, err := l.use(name); err != nil {

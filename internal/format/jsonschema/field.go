@@ -23,6 +23,8 @@ type draftField struct {
 	nullAt contract.Position
 	// read holds the keywords that the field shows. The rest become conditions.
 	read map[*keyword]bool
+	// shown are the schemas beside its own whose remarks it has.
+	shown []*schema
 }
 
 // take returns the keywords of some names, from all the schemas.

@@ -103,8 +103,9 @@ var foreignKeys = element.Spelled("fields columns models nullable not_null physi
 
 func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
 	r := element.NewReader(src, doc, element.Style{})
-	g, err := load(src, doc, doc)
-	if err != nil {
+	g := newGraph(src, src.Path, &loan{})
+	defer g.loan.end()
+	if err := g.load(doc, nil); err != nil {
 		return nil, err
 	}
 	// What the top says of the contract as a whole is no remark on its records.
@@ -140,8 +141,10 @@ func (g *graph) listDefinitions() {
 
 // Model implements element.Embedding.
 func (Embedding) Model(r *element.Reader, src *format.Source, e contract.Element, n, outer *document.Node) (*contract.Model, error) {
-	g, err := load(src, n, outer)
-	if err != nil {
+	g := newGraph(src, src.Path, &loan{})
+	defer g.loan.end()
+	g.outer = outer
+	if err := g.load(n, nil); err != nil {
 		return nil, err
 	}
 	return g.model(r, e)

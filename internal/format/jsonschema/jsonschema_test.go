@@ -5,8 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/format/formattest"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/tree"
 )
 
 func TestMain(m *testing.M) { formattest.Seeded(m, 2000) }
@@ -122,4 +125,25 @@ func TestSharedDefinitionsAreNotExpanded(t *testing.T) {
 func FuzzReview(f *testing.F) {
 	formattest.Fuzz(f, "a.schema.json", "jsonschema/*",
 		`{"properties": {"a": {"oneOf": [{"$ref": "#"}, {"type": "string", "pattern": "^a1+$"}]}}, "required": ["a"], "additionalProperties": true}`)
+}
+
+func TestSchemasShareWhatTheyReferTo(t *testing.T) {
+	user := func(target string) string { return latest + "properties: {h: {$ref: " + target + "}}" }
+	files := tree.Of(map[string]string{
+		"schemas/a.yaml": user("header.yaml"), "schemas/b.yaml": user("header.yaml"), "schemas/header.yaml": "properties: {id: {type: string}}",
+		"schemas/c.yaml": user("d.yaml"), "schemas/d.yaml": user("c.yaml"),
+	})
+	read, err := catalog.Load(files, catalog.Scope{Policy: &policy.Policy{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	header := func(name string) *contract.Record {
+		return read.Files["schemas/"+name].Contracts[0].Models[0].Record.Fields[0].Type.Record
+	}
+	if header("a.yaml") != header("b.yaml") || len(header("a.yaml").Fields) != 1 {
+		t.Error("each has a header of its own")
+	}
+	if c := read.Files["schemas/c.yaml"]; len(c.Problems) > 0 || !c.Inputs.Include("schemas/d.yaml") || c.Contracts[0].FieldCount() != 2 {
+		t.Errorf("a cycle of files gives %+v", c)
+	}
 }

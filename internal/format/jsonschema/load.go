@@ -2,10 +2,8 @@ package jsonschema
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,25 +11,26 @@ import (
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/element"
-	"github.com/countersign/countersign/internal/valueset"
 )
 
 // A graph is a schema with all that it refers to.
 type graph struct {
 	src  *format.Source
+	path string
 	root *schema
 	// outer is the document that an embedded schema stands in.
-	outer    *document.Node
-	schemas  []*schema
-	keywords int
+	outer   *document.Node
+	schemas []*schema
 	// definitions are those of the root's own file.
 	definitions []document.Entry
 
 	parsed    map[*document.Node]*schema
 	resources map[string]*resource
 	linked    map[*schema]bool
-	sets      map[*schema]*valueset.Set
-	constants map[*schema]map[string]valueset.Value
+
+	loan *loan
+	// isShared marks a graph for the library, and dependent one that is unfit for it.
+	isShared, dependent bool
 }
 
 // A resource is a file, or a schema with an $id: what references are relative to.
@@ -40,38 +39,40 @@ type resource struct {
 	base    *url.URL
 	draft   draft
 	anchors map[string]*document.Node
+	// shared holds the schemas of a resource that is in the library.
+	shared map[*document.Node]*schema
 }
 
-func load(src *format.Source, n, outer *document.Node) (*graph, error) {
-	g := &graph{
-		src: src, outer: outer, parsed: map[*document.Node]*schema{}, resources: map[string]*resource{},
-		linked: map[*schema]bool{}, sets: map[*schema]*valueset.Set{}, constants: map[*schema]map[string]valueset.Value{},
-	}
-	g.root = g.parse(n, nil)
+func newGraph(src *format.Source, path string, l *loan) *graph {
+	return &graph{src: src, path: path, loan: l, parsed: map[*document.Node]*schema{}, resources: map[string]*resource{}, linked: map[*schema]bool{}}
+}
+
+func (g *graph) load(n *document.Node, in *resource) error {
+	g.root = g.parse(n, in)
 	if err := g.link(g.root); err != nil {
-		return nil, err
+		return err
 	}
 	// A fault in a definition that nothing uses is a fault of its file all the same.
 	for _, e := range g.definitions {
 		if err := g.link(g.parsed[e.Value]); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	state := map[*schema]bool{}
 	for _, s := range g.schemas {
 		g.cutCycles(s, state)
 	}
-	return g, nil
+	return nil
 }
 
-func (g *graph) isOwn(pos contract.Position) bool { return pos.Path == g.src.Path }
+func (g *graph) isOwn(pos contract.Position) bool { return pos.Path == g.path }
 
 // enter returns the resource that a schema lies in, which is new for the top of a
 // file and for a schema with an $id.
 func (g *graph) enter(n *document.Node, in *resource) *resource {
 	isTop := in == nil
 	if isTop {
-		in = &resource{base: &url.URL{Scheme: "file", Path: path.Join("/", n.Pos.Path)}}
+		in = &resource{base: fileURL(n.Pos)}
 	}
 	own := &resource{node: n, base: in.base, draft: in.draft, anchors: map[string]*document.Node{}}
 	if d, declared := draftOf(n); declared {
@@ -92,15 +93,20 @@ func (g *graph) enter(n *document.Node, in *resource) *resource {
 	if g.resources[own.base.String()] == nil {
 		g.resources[own.base.String()] = own
 	}
+	if g.isShared && own.shared == nil {
+		own.shared = g.parsed
+	}
 	for _, name := range []string{anchor, n.Exact("$anchor").Value.Text(), n.Exact("$dynamicAnchor").Value.Text()} {
-		own.anchors[name] = n
+		if name != "" {
+			own.anchors[name] = n
+		}
 	}
 	return own
 }
 
 // link resolves the references of a schema and of all that it leads to.
 func (g *graph) link(s *schema) error {
-	if g.linked[s] {
+	if g.linked[s] || s.isShared && g.parsed[s.node] != s {
 		return nil
 	}
 	g.linked[s] = true
@@ -111,6 +117,7 @@ func (g *graph) link(s *schema) error {
 			if err != nil {
 				return err
 			}
+			g.dependent = g.dependent || target == nil || k.name != "$ref"
 			k.name, k.schemas = "$ref", []*schema{target}
 			if target == nil {
 				s.keywords[i] = unknownKeyword("$ref: "+k.value.Text(), k.pos)
@@ -139,7 +146,7 @@ func (g *graph) resolve(k *keyword, in *resource) (*schema, error) {
 	}
 	n := in.anchors[fragment]
 	if fragment == "" || strings.HasPrefix(fragment, "/") {
-		if n = g.src.Descend(in.node, fragment); n == nil && address == "" && g.isOwn(ref.Pos) {
+		if n = g.src.Descend(in.node, fragment); n == nil && address == "" && g.outer != nil && g.isOwn(ref.Pos) {
 			n = g.src.Descend(g.outer, fragment)
 		}
 	}
@@ -192,6 +199,24 @@ func (g *graph) resourceAt(address string, ref contract.Text, from *resource) (*
 		}
 		return nil, nil
 	}
+	if name != g.path {
+		shared, err := g.borrow(name, from.draft)
+		if err != nil {
+			return nil, err
+		}
+		if shared != nil {
+			g.resources[shared.root.resource.base.String()] = cmp.Or(g.resources[shared.root.resource.base.String()], shared.root.resource)
+			return shared.root.resource, nil
+		}
+		if g.isShared {
+			return nil, nil // There is no need to go on.
+		}
+	}
+	return g.resourceIn(name, ref, from.draft)
+}
+
+// resourceIn reads a file into the graph.
+func (g *graph) resourceIn(name string, ref contract.Text, d draft) (*resource, error) {
 	file, err := g.src.Parse(name)
 	if err != nil {
 		return nil, err
@@ -200,70 +225,7 @@ func (g *graph) resourceAt(address string, ref contract.Text, from *resource) (*
 		g.src.Report(format.Dangling(ref, "names an empty file"))
 		return nil, nil
 	}
-	if g.parsed[file.Documents[0]] == nil {
-		// A file that names no draft is read in that of the file which refers to it.
-		own := g.parse(file.Documents[0], &resource{node: file.Documents[0], draft: from.draft, anchors: map[string]*document.Node{},
-			base: &url.URL{Scheme: "file", Path: path.Join("/", name)}})
-		return own.resource, nil
-	}
-	return g.parsed[file.Documents[0]].resource, nil
-}
-
-// schemaFolder matches the outermost folder of a path that is named for schemas.
-var schemaFolder = regexp.MustCompile(`(?i)^(.*?/)??[^/]*(schemas?|contracts?)/`)
-
-// fileWithID looks among the files that are named like the end of an id, the
-// nearest first, and then in all the folder of schemas. It returns "" if there is none.
-func (g *graph) fileWithID(id *url.URL, from string) (string, error) {
-	whole := cmp.Or(id.Opaque, id.Path)
-	last := whole[strings.LastIndexAny(whole, "/:")+1:]
-	if strings.HasSuffix(id.Host, "json-schema.org") || last == "" {
-		return "", nil
-	}
-	suffixes := []string{last}
-	if !document.IsDocument(last) {
-		suffixes = []string{last + ".json", last + ".schema.json", last + ".yaml", last + ".yml", last + ".schema.yaml"}
-	}
-	var searches []format.Search
-	for _, folder := range g.src.Above(from) {
-		for _, suffix := range suffixes {
-			searches = append(searches, format.Search{Folder: folder, Suffix: "/" + suffix})
-		}
-	}
-	if folder := schemaFolder.FindString(from); folder != "" && g.src.Covers(path.Clean(folder)) {
-		searches = append(searches, format.Search{Folder: path.Clean(folder), Suffix: path.Ext(from)})
-	}
-	for _, search := range searches {
-		ids, err := idsIn(g.src, search)
-		if err != nil {
-			return "", err
-		}
-		if name := cmp.Or(ids[id.String()], ids[id.Path]); name != "" {
-			return name, nil
-		}
-	}
-	return "", nil
-}
-
-// idsIn returns the files that a search finds by their ids.
-func idsIn(src *format.Source, search format.Search) (map[string]string, error) {
-	return format.Shared(src, fmt.Sprint("ids in ", search), func(src *format.Source) (map[string]string, error) {
-		ids := map[string]string{}
-		for _, name := range src.Search(search.Folder, search.Suffix) {
-			data, err := src.Peek(name)
-			if _, isProblem := format.AsProblem(err); err != nil && !isProblem {
-				return nil, err
-			}
-			// What is wrong with another file is reported when that one is read.
-			if file, err := document.Parse(name, data); err == nil && len(file.Documents) > 0 {
-				doc := file.Documents[0]
-				id := strings.TrimSuffix(cmp.Or(doc.Exact("$id").Value, doc.Exact("id").Value).Text(), "#")
-				ids[id] = cmp.Or(ids[id], name)
-			}
-		}
-		delete(ids, "")
-		return ids, nil
-	})
+	return g.parse(file.Documents[0], inherit(file.Documents[0], d)).resource, nil
 }
 
 // cutCycles reports and removes each reference by which a schema applies itself to

@@ -15,43 +15,77 @@ import (
 type projection struct {
 	*graph
 	reader *element.Reader
-	// What is shared is made once, which also ends recursion.
-	records map[string]*contract.Record
-	unnamed map[string]*contract.Field
-	// annotated holds the schemas whose remarks some field has.
-	annotated map[*schema]bool
+	own    made
 	// spent counts the work, which allOf can multiply.
 	spent int
 }
 
-func (g *graph) model(r *element.Reader, e contract.Element) (*contract.Model, error) {
-	p := &projection{
-		graph: g, reader: r,
-		records: map[string]*contract.Record{}, unnamed: map[string]*contract.Field{}, annotated: map[*schema]bool{},
+// made holds what is made once, which also ends recursion.
+type made struct {
+	records map[string]*contract.Record
+	unnamed map[string]*contract.Field
+	// shown holds the schemas whose remarks each field has.
+	shown map[*contract.Field][]*schema
+}
+
+func newMade() made {
+	return made{records: map[string]*contract.Record{}, unnamed: map[string]*contract.Field{}, shown: map[*contract.Field][]*schema{}}
+}
+
+// store returns where something made is kept.
+func (p *projection) store(isShared bool) made {
+	if isShared && p.loan.library != nil {
+		return p.loan.made
 	}
+	return p.own
+}
+
+func allShared(schemas []*schema) bool {
+	return len(schemas) > 0 && !slices.ContainsFunc(schemas, func(s *schema) bool { return !s.isShared })
+}
+
+func (g *graph) model(r *element.Reader, e contract.Element) (*contract.Model, error) {
+	p := &projection{graph: g, reader: r, own: newMade()}
 	whole := &contract.Field{Element: contract.Element{Pos: g.root.pos}}
 	p.fill(whole, view{own: []*schema{g.root}, kinds: valueset.AnyKind})
 	if p.spent > document.MaxNodes {
 		return nil, document.TooManyNodes(g.root.pos)
 	}
-	whole.Traits = append(whole.Traits, p.leftovers()...)
+	whole.Traits = append(whole.Traits, p.leftovers(whole)...)
 	return &contract.Model{
 		Element: e, Value: whole, Extra: whole.Type.Extra, Record: cmp.Or(whole.Type.Record, &contract.Record{}),
-		Validator: (&checker{root: g.root}).validate,
+		Validator: g.root.validate,
 	}, r.Err()
 }
 
 // leftovers returns as traits what no field shows: the definitions that nothing
 // uses, and the remarks within conditions.
-func (p *projection) leftovers() []contract.Trait {
+func (p *projection) leftovers(whole *contract.Field) []contract.Trait {
+	fields, shown := contract.NewClosure(), map[*schema]bool{}
+	fields.Add(whole)
+	for f := range fields.Fields {
+		for _, s := range slices.Concat(p.own.shown[f], p.store(true).shown[f]) {
+			shown[s] = true
+		}
+	}
+	used, isUsed := []*schema{p.root}, map[*schema]bool{p.root: true}
+	for i := 0; i < len(used); i++ {
+		for _, k := range used[i].keywords {
+			for _, s := range k.schemas {
+				if !isUsed[s] {
+					isUsed[s], used = true, append(used, s)
+				}
+			}
+		}
+	}
 	var traits []contract.Trait
 	for _, e := range p.definitions {
-		if s := p.parsed[e.Value]; p.sets[s] == nil && !p.annotated[s] {
+		if !isUsed[p.parsed[e.Value]] {
 			traits = append(traits, element.Note(contract.Metadata, "unused definition "+e.Key, e))
 		}
 	}
-	for _, s := range p.schemas {
-		if p.sets[s] == nil || p.annotated[s] {
+	for _, s := range used {
+		if shown[s] || len(s.remarks) == 0 {
 			continue
 		}
 		for _, t := range element.Remarks(s.pos, s.remarks).Notes() {
@@ -73,7 +107,7 @@ type view struct {
 func (v view) key() string {
 	text := []byte{byte(v.kinds)}
 	for _, s := range slices.Concat(v.own, v.inherited) {
-		text = append(strconv.AppendInt(text, int64(s.index), 36), ' ')
+		text = append(strconv.AppendInt(text, s.index, 36), ' ')
 	}
 	return string(text)
 }
@@ -106,12 +140,12 @@ func isConjunction(k *keyword) bool {
 }
 
 func (p *projection) unnamedField(pos contract.Position, v view) *contract.Field {
-	key := v.key()
-	if p.unnamed[key] == nil {
-		p.unnamed[key] = &contract.Field{Element: contract.Element{Pos: pos}}
-		p.fill(p.unnamed[key], v)
+	key, kept := v.key(), p.store(allShared(slices.Concat(v.own, v.inherited))).unnamed
+	if kept[key] == nil {
+		kept[key] = &contract.Field{Element: contract.Element{Pos: pos}}
+		p.fill(kept[key], v)
 	}
-	return p.unnamed[key]
+	return kept[key]
 }
 
 // fill makes a field say what the schemas of a view do.
@@ -133,8 +167,9 @@ func (p *projection) fill(f *contract.Field, v view) {
 
 	var remarks []document.Entry
 	for _, s := range d.own {
-		remarks, p.annotated[s] = append(remarks, s.remarks...), true
+		remarks = append(remarks, s.remarks...)
 	}
+	p.store(allShared(v.own)).shown[f] = slices.Concat(d.shown, d.own)
 	p.spent += len(remarks)
 	p.reader.Annotate(f, element.Remarks(f.Pos, remarks))
 	// A default fills nothing in, so a required field is needed all the same.
@@ -145,13 +180,14 @@ func (p *projection) fill(f *contract.Field, v view) {
 func (p *projection) record(listings []*keyword) *contract.Record {
 	var key []byte
 	for _, k := range listings {
-		key = append(strconv.AppendInt(key, int64(k.index), 36), ' ')
+		key = append(strconv.AppendInt(key, k.index, 36), ' ')
 	}
-	if r := p.records[string(key)]; r != nil {
+	kept := p.store(len(listings) > 0 && !slices.ContainsFunc(listings, func(k *keyword) bool { return !k.isShared })).records
+	if r := kept[string(key)]; r != nil {
 		return r
 	}
 	r := &contract.Record{}
-	p.records[string(key)] = r
+	kept[string(key)] = r
 	fields, schemas := map[string]*contract.Field{}, map[string][]*schema{}
 	field := func(name string, pos contract.Position) *contract.Field {
 		if fields[name] == nil {

@@ -4,16 +4,18 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"sync/atomic"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format/element"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // A schema is one object or boolean of a JSON Schema, in the spelling of 2020-12.
 type schema struct {
-	// index counts the schemas of a graph.
-	index int
+	index int64
+	node  *document.Node
 	pos   contract.Position
 	// name is its key among definitions, if it is one.
 	name     string
@@ -23,14 +25,22 @@ type schema struct {
 	// problems count only if the schema is used.
 	problems []contract.Problem
 	resource *resource
+	isShared bool
+
+	// These are derived once.
+	set       *valueset.Set
+	constants map[string]valueset.Value
 }
+
+// indexes tell schemas and keywords apart, in whichever graph they are.
+var indexes atomic.Int64
 
 // A keyword is one demand of a schema.
 type keyword struct {
-	// index counts the keywords that a graph has read.
-	index int
-	name  string
-	pos   contract.Position
+	index    int64
+	isShared bool
+	name     string
+	pos      contract.Position
 	// value is that of a keyword without schemas.
 	value   *document.Node
 	schemas []*schema
@@ -59,7 +69,7 @@ func (k *keyword) count() int {
 }
 
 func (g *graph) newSchema(pos contract.Position, in *resource) *schema {
-	s := &schema{index: len(g.schemas), pos: pos, resource: in}
+	s := &schema{index: indexes.Add(1), isShared: g.isShared, pos: pos, resource: in}
 	g.schemas = append(g.schemas, s)
 	return s
 }
@@ -69,8 +79,11 @@ func (g *graph) parse(n *document.Node, in *resource) *schema {
 	if s := g.parsed[n]; s != nil {
 		return s
 	}
+	if in != nil && in.shared[n] != nil {
+		return in.shared[n]
+	}
 	s := g.newSchema(n.Pos, g.enter(n, in))
-	g.parsed[n], s.never = s, isBoolean(n) && n.Value() == false
+	g.parsed[n], s.node, s.never = s, n, isBoolean(n) && n.Value() == false
 	d := s.resource.draft
 	overridden := d != undeclared && d <= draft7 && n.Exact("$ref").Value != nil
 	var doubtful *schema
@@ -108,8 +121,7 @@ func (g *graph) define(definitions *document.Node, in *resource) {
 }
 
 func (g *graph) addKeyword(s *schema, e document.Entry) {
-	g.keywords++
-	f, k := forms[e.Key], &keyword{index: g.keywords, name: e.Key, pos: e.Pos, value: e.Value}
+	f, k := forms[e.Key], &keyword{index: indexes.Add(1), isShared: g.isShared, name: e.Key, pos: e.Pos, value: e.Value}
 	if !f.accepts(e.Value) {
 		text := e.Value.Canonical(document.Ordered)
 		s.problems = append(s.problems, contract.Problem{

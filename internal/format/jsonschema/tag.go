@@ -10,11 +10,11 @@ import (
 
 // constantsOf returns the properties for which a schema allows just one value.
 func (g *graph) constantsOf(s *schema) map[string]vs.Value {
-	if known := g.constants[s]; known != nil {
-		return known
+	if s.constants != nil {
+		return s.constants
 	}
 	found := map[string]vs.Value{}
-	g.constants[s] = found
+	s.constants = found
 	for _, k := range s.keywords {
 		for i, sub := range k.schemas {
 			if k.name == "$ref" || k.name == "allOf" {

@@ -30,7 +30,7 @@ func (d *draftField) union() bool {
 				continue
 			}
 			d.own = append(d.own, &schema{remarks: branch.remarks})
-			d.annotated[branch] = true
+			d.shown = append(d.shown, branch)
 			if d.allowsNull() {
 				d.nullAt = branch.pos
 			}
@@ -106,6 +106,7 @@ func (d *draftField) asEnum(union *keyword, branches []*schema) {
 	var values []*document.Node
 	for _, branch := range branches {
 		schemas, first := d.flatten(branch), len(values)
+		d.shown = append(d.shown, schemas...)
 		for _, s := range schemas {
 			if k := cmp.Or(s.get("const"), s.get("enum")); k != nil && len(values) == first {
 				values = append(values, k.listed()...)
@@ -113,7 +114,6 @@ func (d *draftField) asEnum(union *keyword, branches []*schema) {
 		}
 		for _, s := range schemas {
 			for _, e := range s.remarks {
-				d.annotated[s] = true
 				if len(values) > first {
 					about := textOf(values[first].Value())
 					t := element.Note(contract.Metadata, e.Key+" of "+about, e)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"sync"
 
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -12,14 +11,34 @@ import (
 	"github.com/countersign/countersign/internal/valueset"
 )
 
-// A checker validates records with a library that shares no code with the solver.
-// It answers only where a strict validator and a lenient one agree.
-type checker struct {
-	root *schema
+// validate checks a record with a library that shares no code with the solver. It
+// answers only where a strict validator and a lenient one agree.
+func (s *schema) validate(record valueset.Value) valueset.Truth {
+	keys := map[string]bool{}
+	addKeys(keys, record)
+	strict := new(checker).run(bundle{strict: true, keys: keys}, s, record)
+	if strict == valueset.Maybe || new(checker).run(bundle{keys: keys}, s, record) != strict {
+		return valueset.Maybe
+	}
+	return strict
+}
 
-	mu       sync.Mutex
-	compiled map[bool]*validator.Schema
-	// steps and doubt belong to the validation that is running.
+func addKeys(keys map[string]bool, v valueset.Value) {
+	switch v := v.(type) {
+	case []valueset.Value:
+		for _, item := range v {
+			addKeys(keys, item)
+		}
+	case map[string]valueset.Value:
+		for key, member := range v {
+			keys[key] = true
+			addKeys(keys, member)
+		}
+	}
+}
+
+// A checker is one run of the library.
+type checker struct {
 	steps int
 	doubt bool
 }
@@ -27,21 +46,9 @@ type checker struct {
 // mostSteps stops a validation that shared definitions make endless.
 const mostSteps = 200_000
 
-func (c *checker) validate(record valueset.Value) valueset.Truth {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	strict := c.run(true, record)
-	if strict == valueset.Maybe || c.run(false, record) != strict {
-		return valueset.Maybe
-	}
-	return strict
-}
-
-func (c *checker) run(strict bool, record valueset.Value) (truth valueset.Truth) {
-	if c.compiled == nil {
-		c.compiled = map[bool]*validator.Schema{true: c.compile(true), false: c.compile(false)}
-	}
-	if c.compiled[strict] == nil {
+func (c *checker) run(b bundle, root *schema, record valueset.Value) (truth valueset.Truth) {
+	compiled := c.compile(b, root)
+	if compiled == nil {
 		return valueset.Maybe
 	}
 	// The library has no other way to stop than a panic.
@@ -50,8 +57,7 @@ func (c *checker) run(strict bool, record valueset.Value) (truth valueset.Truth)
 			_, truth = recover(), valueset.Maybe
 		}
 	}()
-	c.steps, c.doubt = 0, false
-	err := c.compiled[strict].Validate(record)
+	err := compiled.Validate(record)
 	if c.doubt {
 		return valueset.Maybe
 	}
@@ -59,7 +65,7 @@ func (c *checker) run(strict bool, record valueset.Value) (truth valueset.Truth)
 }
 
 // compile returns nil if the library refuses the schema.
-func (c *checker) compile(strict bool) *validator.Schema {
+func (c *checker) compile(b bundle, root *schema) *validator.Schema {
 	const address = "urn:countersign:bundle"
 	compiler := validator.NewCompiler()
 	compiler.UseLoader(validator.SchemeURLLoader{})
@@ -68,11 +74,11 @@ func (c *checker) compile(strict bool) *validator.Schema {
 	compiler.RegisterVocabulary(&validator.Vocabulary{URL: address, Compile: func(_ *validator.CompilerContext, obj map[string]any) (validator.SchemaExt, error) {
 		return watch{c, obj[unknown] != nil}, nil
 	}})
-	if strict {
+	if b.strict {
 		compiler.AssertFormat()
 	}
-	b := bundle{strict: strict, definitions: map[string]any{}}
-	top := b.reference(c.root)
+	b.definitions = map[string]any{}
+	top := b.reference(root)
 	top["$defs"] = b.definitions
 	if compiler.AddResource(address, top) != nil {
 		return nil
@@ -116,7 +122,9 @@ func (p unknownPattern) MatchString(string) bool {
 
 // A bundle is a graph as one document of draft 2020-12.
 type bundle struct {
-	strict      bool
+	strict bool
+	// keys are all that the record has. Properties under others cannot bear on it.
+	keys        map[string]bool
 	definitions map[string]any
 }
 
@@ -148,8 +156,10 @@ func (b bundle) spell(s *schema) any {
 			spelled[k.name] = b.references(k)
 		case shape == schemasByName:
 			byName := map[string]any{}
-			for i, sub := range b.references(k) {
-				byName[k.keys[i].Value] = sub
+			for i, key := range k.keys {
+				if k.name == "patternProperties" || b.keys[key.Value] {
+					byName[key.Value] = b.reference(k.schemas[i])
+				}
 			}
 			spelled[k.name] = byName
 		case shape >= aSchema:

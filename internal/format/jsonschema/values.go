@@ -15,9 +15,9 @@ func (g *graph) values(s *schema) *vs.Set {
 	if s.never {
 		return vs.Nothing
 	}
-	if g.sets[s] == nil {
-		g.sets[s] = vs.Recursive(func(self *vs.Set) *vs.Set {
-			g.sets[s] = self
+	if s.set == nil {
+		s.set = vs.Recursive(func(self *vs.Set) *vs.Set {
+			s.set = self
 			demands := make([]*vs.Set, len(s.keywords))
 			for i, k := range s.keywords {
 				demands[i] = g.demand(s, k)
@@ -25,7 +25,7 @@ func (g *graph) values(s *schema) *vs.Set {
 			return vs.All(demands...)
 		})
 	}
-	return g.sets[s]
+	return s.set
 }
 
 func (g *graph) each(schemas []*schema) []*vs.Set {
