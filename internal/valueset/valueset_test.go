@@ -8,7 +8,7 @@ import (
 )
 
 func TestPick(t *testing.T) {
-	text, number, n := vs.OfKind(vs.String), vs.OfKind(vs.Number), func(a, b int64) *big.Rat { return big.NewRat(a, b) }
+	text, number, n := vs.OfKind(vs.String), vs.OfKind(vs.Number), big.NewRat
 	endless := vs.Seal(vs.Recursive(func(self *vs.Set) *vs.Set { return vs.Having(vs.Of("next"), self) }))
 	for name, c := range map[string]struct {
 		set    *vs.Set
