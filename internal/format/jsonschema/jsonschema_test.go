@@ -87,9 +87,11 @@ func TestVariants(t *testing.T) {
 
 func TestDrafts(t *testing.T) {
 	const draft4 = "$schema: 'http://json-schema.org/draft-04/schema#'\n"
+	const named = "items: {$ref: '#/definitions/a'}\ndefinitions:\n  a: {id: shop.A, items: {$ref: '#/definitions/b'}}\n  b: {type: "
 	formattest.Check(t, name, "%s", edits{
 		{draft4 + "type: number\nminimum: 0\nexclusiveMinimum: true", latest + "type: number\nexclusiveMinimum: 0", ""},
 		{draft7 + "type: array\nitems: [{type: string}]\nadditionalItems: false", latest + "type: array\nprefixItems: [{type: string}]\nitems: false", ""},
+		{draft4 + named + "number}", draft4 + named + "integer}", "major type-narrowed; ends backward"},
 		{draft7 + "dependencies: {a: [b]}", latest + "dependentRequired: {a: [b]}", ""},
 	})
 }

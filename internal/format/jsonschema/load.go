@@ -39,6 +39,8 @@ type resource struct {
 	base    *url.URL
 	draft   draft
 	anchors map[string]*document.Node
+	// outer is the resource that holds this one, if any.
+	outer *resource
 	// shared holds the schemas of a resource that is in the library.
 	shared map[*document.Node]*schema
 }
@@ -74,7 +76,7 @@ func (g *graph) enter(n *document.Node, in *resource) *resource {
 	if isTop {
 		in = &resource{base: fileURL(n.Pos)}
 	}
-	own := &resource{node: n, base: in.base, draft: in.draft, anchors: map[string]*document.Node{}}
+	own := &resource{outer: in, node: n, base: in.base, draft: in.draft, anchors: map[string]*document.Node{}}
 	if d, declared := draftOf(n); declared {
 		own.draft = d
 	}
@@ -146,7 +148,12 @@ func (g *graph) resolve(k *keyword, in *resource) (*schema, error) {
 	}
 	n := in.anchors[fragment]
 	if fragment == "" || strings.HasPrefix(fragment, "/") {
-		if n = g.src.Descend(in.node, fragment); n == nil && address == "" && g.outer != nil && g.isOwn(ref.Pos) {
+		n = g.src.Descend(in.node, fragment)
+		// Generators give definitions ids, and go on pointing from the top of the file.
+		for around := in.outer; n == nil && address == "" && around != nil && around.node != nil; around = around.outer {
+			n = g.src.Descend(around.node, fragment)
+		}
+		if n == nil && address == "" && g.outer != nil && g.isOwn(ref.Pos) {
 			n = g.src.Descend(g.outer, fragment)
 		}
 	}
