@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,10 +45,21 @@ type payload struct {
 	}
 	CheckRun   check `json:"check_run"`
 	CheckSuite check `json:"check_suite"`
-	Issue      struct{ Number int }
-	Comment    struct {
-		ID   int64
-		User account
+	Issue      struct {
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
+	}
+	MergeGroup struct {
+		HeadSHA string `json:"head_sha"`
+		HeadRef string `json:"head_ref"`
+		BaseSHA string `json:"base_sha"`
+		BaseRef string `json:"base_ref"`
+	} `json:"merge_group"`
+	Comment struct {
+		ID        int64
+		User      account
+		Body      string
+		CreatedAt time.Time `json:"created_at"`
 	}
 
 	Ref, Before, After string
@@ -70,7 +82,7 @@ func (p *payload) is(actions ...string) bool { return slices.Contains(actions, p
 var readers = map[string]func(*payload, *Event) bool{
 	"pull_request": func(p *payload, e *Event) bool {
 		e.Pull = p.pull()
-		return p.is("opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "closed") ||
+		return p.is("opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "closed", "stacked") ||
 			p.is("edited") && p.Changes.Base != nil
 	},
 	"pull_request_review": func(p *payload, e *Event) bool {
@@ -100,19 +112,60 @@ var readers = map[string]func(*payload, *Event) bool{
 		return isBranch && !p.Deleted
 	},
 	"issue_comment": func(p *payload, e *Event) bool {
+		if p.is("created") {
+			e.Command = p.command()
+			return e.Command != nil
+		}
 		e.Comment = &Comment{ID: p.Comment.ID, Number: p.Issue.Number}
 		author := p.Comment.User
 		return p.is("edited", "deleted") && author.Type == "Bot" && author.ID != p.Sender.ID
 	},
-	"member":       peopleChanged,
-	"membership":   peopleChanged,
-	"organization": peopleChanged,
-	"team":         peopleChanged,
+	"merge_group": func(p *payload, e *Event) bool {
+		g := p.MergeGroup
+		e.Group = &Group{Head: g.HeadSHA, Parent: g.BaseSHA, Branch: strings.TrimPrefix(g.BaseRef, "refs/heads/"), Destroyed: p.is("destroyed")}
+		if m := queuedPull.FindStringSubmatch(g.HeadRef); m != nil {
+			e.Group.Number, _ = strconv.Atoi(m[1])
+		}
+		return p.is("checks_requested", "destroyed") && g.HeadSHA != "" && g.HeadSHA != g.BaseSHA
+	},
+	"installation":              repositoriesChanged,
+	"installation_repositories": repositoriesChanged,
+	"repository":                repositoriesChanged,
+	"member":                    peopleChanged,
+	"membership":                peopleChanged,
+	"organization":              peopleChanged,
+	"team":                      peopleChanged,
 }
 
-func peopleChanged(_ *payload, e *Event) bool {
-	e.PeopleChanged = true
+func peopleChanged(p *payload, e *Event) bool {
+	// An organisation's name is part of its repositories'.
+	e.PeopleChanged, e.RepositoriesChanged = true, p.is("renamed")
 	return true
+}
+
+func repositoriesChanged(p *payload, e *Event) bool {
+	e.RepositoriesChanged = true
+	return !p.is("suspend")
+}
+
+var (
+	queuedPull  = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
+	commandLine = regexp.MustCompile(`(?is)^\s*/countersign(?:[ \t]+(\S+)(.*)|\s*)$`)
+)
+
+// command returns the one that a person's new comment on a pull request gives, if any.
+func (p *payload) command() *Command {
+	const longest = 1000
+	c := p.Comment
+	m := commandLine.FindStringSubmatch(c.Body)
+	if m == nil || p.Issue.PullRequest == nil || c.User.Type == "Bot" {
+		return nil
+	}
+	argument := strings.Join(strings.Fields(m[2]), " ")
+	return &Command{
+		Comment: Comment{ID: c.ID, Number: p.Issue.Number}, UserID: c.User.ID, Login: c.User.Login, CreatedAt: c.CreatedAt,
+		Verb: strings.ToLower(m[1]), Argument: strings.ToValidUTF8(argument[:min(len(argument), longest)], ""),
+	}
 }
 
 func (p *payload) pull() *Pull {
@@ -138,7 +191,7 @@ func decode(name, delivery string, data []byte) (Event, error) {
 		return Event{}, errIrrelevant
 	case delivery == "":
 		return Event{}, fmt.Errorf("the header %s is missing", github.DeliveryIDHeader)
-	case e.Repository.ID == 0 && !e.PeopleChanged, e.Pull != nil && e.Pull.Number == 0:
+	case e.Repository.ID == 0 && !e.PeopleChanged && !e.RepositoriesChanged, e.Pull != nil && e.Pull.Number == 0:
 		return Event{}, fmt.Errorf("the %s event names no repository or pull request", name)
 	}
 	return e, nil

@@ -19,6 +19,11 @@ type Event struct {
 	Comment *Comment
 	// PeopleChanged is set where a team, its members or a repository's collaborators have changed.
 	PeopleChanged bool
+	// RepositoriesChanged is set where the installation, or which repositories it
+	// has under which names, may have changed.
+	RepositoriesChanged bool
+	Command             *Command
+	Group               *Group
 }
 
 // A Repository is known by its ID, which outlasts a rename.
@@ -73,4 +78,22 @@ type Rerun struct {
 type Comment struct {
 	ID     int64
 	Number int
+}
+
+// A Command is a new comment on a pull request whose first line is "/countersign VERB ARGUMENT".
+type Command struct {
+	Comment
+	Verb, Argument string
+	UserID         int64
+	Login          string
+	CreatedAt      time.Time
+}
+
+// A Group is an entry of a merge queue.
+type Group struct {
+	// Head and Parent are commits, and Branch is the one that the queue is for.
+	Head, Parent, Branch string
+	// Number is that of its pull request, or zero if its name does not say.
+	Number    int
+	Destroyed bool
 }

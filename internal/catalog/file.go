@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/internal/format/element"
 	"github.com/countersign/countersign/internal/format/jsonschema"
 	"github.com/countersign/countersign/internal/format/odcs"
+	"github.com/countersign/countersign/internal/format/odps"
 	"github.com/countersign/countersign/internal/format/plain"
 	"github.com/countersign/countersign/internal/format/protobuf"
 	"github.com/countersign/countersign/internal/format/soda"
@@ -20,13 +21,14 @@ import (
 
 // formats are tried in order. The last one takes whatever lists fields.
 var formats = []format.Format{
-	protobuf.Format, avro.Format, dcs.Format, odcs.Format, dbt.Format, soda.Format, jsonschema.Format, plain.Format,
+	protobuf.Format, avro.Format, odps.Format, dcs.Format, odcs.Format, dbt.Format, soda.Format, jsonschema.Format, plain.Format,
 }
 
 // A File is the result of reading one file.
 type File struct {
 	Path      string
 	Contracts []*contract.Contract
+	Products  []contract.Product
 	// Problems did not stop the reading.
 	Problems []contract.Problem
 	// Fault, if set, did. Then there are no contracts.
@@ -60,7 +62,7 @@ func read(w *format.Workspace, path string, formats []format.Format) (*File, err
 			f.recognised = src.Recognised && err == nil
 			f.Plausible = !f.recognised && (!document.IsDocument(path) || contractName.MatchString(path) || hasWordsOf(formats, data))
 		}
-		f.Inputs = src.Inputs
+		f.Inputs, f.Products = src.Inputs, src.Products
 	}
 	if fault, ok := format.AsProblem(err); ok {
 		f.Contracts, f.Fault, err = nil, &fault, nil

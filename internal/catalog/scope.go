@@ -7,6 +7,7 @@ import (
 
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/odps"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -36,7 +37,12 @@ func (s Scope) formats(files tree.Finder, name string) []format.Format {
 		return nil
 	case s.Policy.Contracts.Match(name):
 		return formats
-	case len(s.Policy.Contracts) > 0 || strings.HasPrefix(name, ".github/") || strings.Contains(name, "node_modules/"):
+	case strings.HasPrefix(name, ".github/") || strings.Contains(name, "node_modules/"):
+		return nil
+	case len(s.Policy.Contracts) > 0 && odps.Format.Usual(files, name) && !borrowed.MatchString(name):
+		// A product is no contract, so it need not be listed as one.
+		return []format.Format{odps.Format}
+	case len(s.Policy.Contracts) > 0:
 		return nil
 	case s.Anywhere || usualPlace.MatchString(name) || contractName.MatchString(name):
 		return formats

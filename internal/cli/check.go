@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -48,7 +49,7 @@ func check(ctx context.Context, ref string, o *options) (*review.Assessment, err
 	if err != nil {
 		return nil, err
 	}
-	in := review.Input{Repository: repo.Name(ctx), Branch: base.Branch}
+	in := review.Input{Repository: repo.Name(ctx), Branch: base.Branch, History: repo.History(ctx, base.Tip), Now: time.Now()}
 	if in.Policy, err = o.policyFile(); err != nil {
 		return nil, err
 	}

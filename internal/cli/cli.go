@@ -61,7 +61,7 @@ Start with "countersign demo", which needs no set-up.`,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newCheck(), newDiff(), newLint(), newRules(), newServe(), newDemo())
+	root.AddCommand(newCheck(), newDiff(), newLint(), newRules(), newServe(), newAudit(), newPending(), newDemo())
 	return root
 }
 

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"flag"
 	"os"
@@ -12,11 +13,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/countersign/countersign/internal/cli"
 	"github.com/countersign/countersign/internal/githubsim"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/store"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
@@ -34,7 +39,7 @@ func TestScripts(t *testing.T) {
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "seed": seed},
 	})
 }
 
@@ -50,6 +55,33 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+// seed runs "seed FILE": it makes a database, and keeps it open as a server would.
+func seed(ts *testscript.TestScript, _ bool, args []string) {
+	ctx, at := context.Background(), time.Date(2027, 1, 1, 9, 0, 0, 0, time.UTC)
+	s, err := store.Open(ctx, ts.MkAbs(args[0]))
+	ts.Check(err)
+	ts.Defer(func() { s.Close() })
+	repo := store.Repository{ID: 1, Installation: 1, Owner: "acme", Name: "shop"}
+	ts.Check(s.SetRepository(ctx, store.Listed{Repository: repo}))
+	key, err := s.Remember(ctx, repo, 7, store.Sighting{})
+	ts.Check(err)
+	entry := func(days int, event store.Event, person, detail string) store.Entry {
+		return store.Entry{
+			At: at.AddDate(0, 0, days), Key: key, Repository: repo.FullName(), Head: strings.Repeat("ab", 20),
+			Event: event, Contracts: []string{"orders"}, Person: person, Detail: detail,
+		}
+	}
+	ts.Check(s.Audit(ctx, entry(0, store.Waiver, "repo-admin", "=1+1;@a \x1b[31m"), entry(1, store.Bypass, "producer", "merged past failure")))
+	approval := func(name string, state review.State) store.Approval {
+		return store.Approval{
+			For: review.ForConsumer, Name: name, Contract: "orders", Role: review.Owners, Handles: []policy.Handle{policy.Handle("@acme/" + name)},
+			Subjects: []string{"orders.status"}, State: state, Since: at.Unix(),
+		}
+	}
+	approvals := []store.Approval{approval("finance", review.Waiting), approval("marketing", review.Approved), approval("support", review.Lapsed)}
+	ts.Check(s.AddStanding(ctx, key, store.Standing{Repository: repo.FullName(), Ripe: true, Approvals: approvals}, at))
 }
 
 func TestServeStopsCleanlyOnASignal(t *testing.T) {

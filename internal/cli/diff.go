@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -58,7 +59,7 @@ func compare(before, after string, o *options) (*review.Assessment, error) {
 	case 1:
 		return nil, errors.New("diff takes two files or two folders, not one of each")
 	case 2:
-		in := review.Input{Policy: policyFile, Anywhere: true}
+		in := review.Input{Policy: policyFile, Anywhere: true, Now: time.Now()}
 		if in.Base, err = snapshot(before); err != nil {
 			return nil, err
 		}
@@ -77,7 +78,7 @@ func compare(before, after string, o *options) (*review.Assessment, error) {
 	if err != nil {
 		return nil, err
 	}
-	return review.AssessFiles(oldFile, newFile, policyFile)
+	return review.AssessFiles(oldFile, newFile, policyFile, time.Now())
 }
 
 // partingFolders returns the folders in which two paths are the same path, such

@@ -52,7 +52,7 @@ flags: give them as files, or in COUNTERSIGN_PRIVATE_KEY and COUNTERSIGN_WEBHOOK
 	setting(&s.keyFile, "private-key-file", "", "the `FILE` with the app's private key")
 	setting(&s.secretFile, "webhook-secret-file", "", "the `FILE` with the webhook secret")
 	setting(&s.githubURL, "github-url", "https://api.github.com/", "the `URL` of the REST API")
-	setting(&s.database, "database", "countersign.db", "the SQLite `FILE`")
+	setting(&s.database, "database", defaultDatabase, "the SQLite `FILE`")
 	setting(&s.logLevel, "log-level", "info", "the `LEVEL` to log from: debug, info, warn or error")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		for _, fromVariable := range resolve {

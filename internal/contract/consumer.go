@@ -13,8 +13,38 @@ type Consumer struct {
 	Fields []string
 	// Version is a range of versions. None means any.
 	Version string
+	// Loose is set where that range moves on with the contract, once no version is in it.
+	Loose bool
 	// Strict consumers are also asked when types or allowed values widen.
 	Strict bool
 	// Tolerates lists the rules that the consumer need not be asked about.
 	Tolerates []string
+	// Produces names the contracts that it makes of this one. None means the one
+	// that is called what it is.
+	Produces []string
+	// Home is set where it is declared in another repository.
+	Home Home
+}
+
+// A Home is a repository.
+type Home struct {
+	ID int64
+	// Name is "owner/name". It is empty where it must not be shown.
+	Name    string
+	Private bool
+}
+
+// SameAs reports whether two are the very same declaration.
+func (c Consumer) SameAs(other Consumer) bool { return c.Pos == other.Pos && c.Home == other.Home }
+
+// A Product is a data product, which consumes some contracts and produces others.
+type Product struct {
+	Consumer
+	Inputs []Port
+}
+
+// A Port is a product's use of a contract.
+type Port struct {
+	Contract, Version string
+	Pos               Position
 }

@@ -33,6 +33,8 @@ type Contract struct {
 	Consumers []Consumer
 	Evolution Evolution
 	Traits    []Trait
+	// Changelog has the text of each entry of the contract's own.
+	Changelog []string
 
 	// Informal marks what is nobody's promise unless somebody names it, as a
 	// dbt model is that is neither enforced, public nor consumed.
@@ -123,7 +125,8 @@ type Server struct {
 // A Status is a contract's place in its life.
 type Status struct {
 	Text
-	Stage Stage
+	Stage  Stage
+	Sunset Day
 }
 
 // A Stage is what a status means, whatever word was used for it.

@@ -17,7 +17,7 @@ type Element struct {
 	Aliases []string
 	// Physical is the name in the warehouse, where one is stated.
 	Physical   Text
-	Deprecated Flag
+	Deprecated Deprecation
 	Keys       []Key
 	Promises   []Promise
 	Traits     []Trait

@@ -70,7 +70,9 @@ func ParseDirection(s string) (Direction, bool) {
 type Evolution struct {
 	Mode    Direction
 	ModePos Position
-	Rulings []Ruling
+	// Transitive extends the mode to all earlier releases of the major version.
+	Transitive bool
+	Rulings    []Ruling
 	// Notice is how long ahead a break must be announced.
 	Notice Range
 }

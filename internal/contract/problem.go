@@ -68,4 +68,10 @@ const (
 	VersionInvalid     Code = "version-invalid"
 	BreakInPlace       Code = "break-in-place"
 	Incompatible       Code = "incompatible"
+	UnknownRepository  Code = "unknown-repository"
+	UnknownVersion     Code = "unknown-version"
+	RemovedTooEarly    Code = "removed-too-early"
+	NoHistory          Code = "no-history"
+	ChangelogMissing   Code = "changelog-missing"
+	OwnerMissing       Code = "owner-missing"
 )

@@ -3,6 +3,7 @@ package contract
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,6 +46,12 @@ func (v Version) Compare(o Version) int { return v.semver.Compare(o.semver) }
 
 // Major returns the first number.
 func (v Version) Major() uint64 { return v.semver.Major() }
+
+// IsFirstOfMajor reports whether no release of the same major version can precede v.
+func (v Version) IsFirstOfMajor() bool {
+	numbers, digit := v.numbers(), v.digit(Major)
+	return v.Needs(Minor) && !slices.ContainsFunc(numbers[digit+1:], func(n uint64) bool { return n > 0 })
+}
 
 // digit returns the index of the number that a level raises.
 func (v Version) digit(l Level) int {

@@ -10,8 +10,9 @@ import (
 const introduction = `This is the real Countersign server, with its queue and database. GitHub is simulated,
 on this machine, and so are the people. Reports are shown as posted, in Markdown.
 
-The repository acme/shop has a contract, orders. Its policy says that finance relies
-on the fields status and total, and marketing on order_id.
+The repository acme/shop has a contract, orders, and does not know who reads it. Its
+consumers say so in their own repositories: finance, in acme/billing, relies on the
+fields status and total; marketing, in acme/campaigns, on order_id.
 `
 
 const ending = `
@@ -34,16 +35,22 @@ schema:
 version: 1.4.0
 `
 
-const consumers = `consumers:
+const (
+	finance = `consumers:
   - name: finance
+    repository: acme/shop
     contract: orders
     owners: ["@acme/finance"]
     fields: [status, total]
+`
+	marketing = `consumers:
   - name: marketing
+    repository: acme/shop
     contract: orders
     owners: ["@acme/marketing"]
     fields: [order_id]
 `
+)
 
 type story struct {
 	repo                  *githubsim.Repo
@@ -56,9 +63,11 @@ type story struct {
 func newStory(hub *githubsim.GitHub) *story {
 	org := hub.Org("acme")
 	s := &story{
-		repo:     org.Repo("shop", githubsim.Files{contractPath: orders, policy.Path: consumers}),
+		repo:     org.Repo("shop", githubsim.Files{contractPath: orders}),
 		producer: hub.User("orders-dev"), financeLead: hub.User("finance-lead"), contract: orders,
 	}
+	org.Repo("billing", githubsim.Files{policy.Path: finance})
+	org.Repo("campaigns", githubsim.Files{policy.Path: marketing})
 	s.repo.Grant(s.producer, "write")
 	s.repo.GrantTeam(org.Team("finance", s.financeLead), "read")
 	s.repo.GrantTeam(org.Team("marketing", hub.User("marketing-lead")), "read")

@@ -38,6 +38,10 @@ type Change struct {
 	// Redirects marks a change that leaves this version as it is, and gives
 	// another to the consumers that ask for none.
 	Redirects bool
+	// Earlier marks a change against an earlier release than the last.
+	Earlier bool
+	// Retires marks the change by which a contract is retired.
+	Retires bool
 }
 
 // An Edit identifies a change by where it stands, which several fields and

@@ -20,6 +20,9 @@ func (d *differ) contract(before, after *contract.Contract) {
 }
 
 func (d *differ) status(at place, before, after contract.Status) {
+	if before.Stage == after.Stage {
+		d.sunset(at, before.Sunset, after.Sunset)
+	}
 	from, to := strings.ToLower(cmp.Or(before.Value, "active")), strings.ToLower(cmp.Or(after.Value, "active"))
 	var rule *Rule
 	switch {
@@ -36,8 +39,12 @@ func (d *differ) status(at place, before, after contract.Status) {
 	default:
 		rule = StatusRaised
 	}
-	d.report(at, rule, detail{before: from, after: to, oldPos: before.Pos, newPos: after.Pos},
-		" went from status %s to %s.", quote(from), quote(to))
+	note := ""
+	if rule == Deprecated {
+		note = sunsetNote(after.Sunset)
+	}
+	d.report(at, rule, detail{before: from, after: to, oldPos: before.Pos, newPos: after.Pos, retires: after.Stage == contract.Retired},
+		" went from status %s to %s.%s", quote(from), quote(to), note)
 }
 
 func (d *differ) servers(at place, before, after []contract.Server) {
@@ -93,6 +100,13 @@ func Address(s contract.Server) string {
 	return strings.Join(parts, " ")
 }
 
+func modeName(e contract.Evolution) string {
+	if e.Transitive {
+		return e.Mode.String() + "_transitive"
+	}
+	return e.Mode.String()
+}
+
 func (d *differ) evolution(at place, before, after contract.Evolution) {
 	judge := func(loosened bool) *Rule {
 		if loosened {
@@ -100,10 +114,10 @@ func (d *differ) evolution(at place, before, after contract.Evolution) {
 		}
 		return PolicyTightened
 	}
-	if before.Mode != after.Mode {
-		d.report(at, judge(before.Mode&^after.Mode != 0),
-			detail{before: before.Mode.String(), after: after.Mode.String(), oldPos: before.ModePos, newPos: after.ModePos},
-			" went from compatibility %s to %s.", quote(before.Mode.String()), quote(after.Mode.String()))
+	if from, to := modeName(before), modeName(after); from != to {
+		d.report(at, judge(before.Mode&^after.Mode != 0 || before.Transitive && !after.Transitive),
+			detail{before: from, after: to, oldPos: before.ModePos, newPos: after.ModePos},
+			" went from compatibility %s to %s.", quote(from), quote(to))
 	}
 	if from, to := before.Notice, after.Notice; from.Identity() != to.Identity() {
 		d.report(at, judge(!to.Comparable(from) || !to.Within(from)),

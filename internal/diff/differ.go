@@ -101,6 +101,9 @@ type detail struct {
 	facet contract.Facet
 	// level, if set, overrules the rule's.
 	level contract.Level
+	// remedy, if set, does too.
+	remedy  string
+	retires bool
 }
 
 func of(aspect contract.Aspect, name string) contract.Facet {
@@ -110,7 +113,8 @@ func of(aspect contract.Aspect, name string) contract.Facet {
 // report notes a change whose message is the place's label and then format.
 func (d *differ) report(at place, rule *Rule, x detail, format string, args ...any) {
 	c := Change{
-		Rule: rule, Level: cmp.Or(x.level, rule.Level), Breaks: rule.Breaks &^ x.keeps, Obscures: rule.obscured(), Remedy: rule.Remedy,
+		Rule: rule, Level: cmp.Or(x.level, rule.Level), Breaks: rule.Breaks &^ x.keeps, Obscures: rule.obscured(),
+		Remedy: cmp.Or(x.remedy, rule.Remedy), Retires: x.retires,
 		Old: x.before, New: x.after, Step: at.step, Facet: x.facet,
 		Message: quote(cmp.Or(at.label, at.Subject)) + fmt.Sprintf(format, args...),
 		Pos:     x.newPos.Or(at.pos), Side: NewSide, Anchor: x.newPos.Or(at.pos),

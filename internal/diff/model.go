@@ -157,16 +157,6 @@ func lend(m contract.Element, field func(name string) (string, bool)) (rest loan
 	return rest, byField
 }
 
-func (d *differ) deprecation(at place, before, after contract.Flag) {
-	x := detail{oldPos: before.Pos, newPos: after.Pos}
-	switch {
-	case after.On && !before.On:
-		d.report(at, Deprecated, x, " is now deprecated.")
-	case before.On && !after.On:
-		d.report(at, StatusRaised, x, " is no longer deprecated.")
-	}
-}
-
 // extra compares whether fields beyond those listed may occur.
 func (d *differ) extra(at place, before, after contract.Permit) {
 	if d.acrossFormats && (before.State == contract.Unsaid || after.State == contract.Unsaid) {

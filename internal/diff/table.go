@@ -47,7 +47,7 @@ var (
 	TypeNarrowed = define(Rule{
 		ID: "type-narrowed", Level: major, Breaks: backward,
 		Summary: "A type holds fewer values: it has less length, precision or width.",
-		Remedy:  "Keep the old type, or add a field of the new one.",
+		Remedy:  "Add a field of the new type, write both, deprecate the old one, and remove it later.",
 	})
 	FieldBecameOptional = define(Rule{
 		ID: "field-became-optional", Level: major, Breaks: forward,
@@ -192,7 +192,7 @@ var (
 	})
 	Deprecated = define(Rule{
 		ID: "deprecated", Level: minor,
-		Summary: "A field, a model or the contract is marked as deprecated.",
+		Summary: "A field, a model or the contract is marked as deprecated, or gets a sunset date. Its consumers are notified.",
 	})
 	ClassificationChanged = define(Rule{
 		ID: "classification-changed", Level: minor,

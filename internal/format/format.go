@@ -36,6 +36,7 @@ type Source struct {
 	Language Language
 	Problems []contract.Problem
 	Inputs   Inputs
+	Products []contract.Product
 	// Recognised is set once a format has taken the file or a part of it, whether
 	// or not that holds a contract.
 	Recognised bool

@@ -3,11 +3,13 @@
 package github
 
 import (
+	"context"
 	"crypto/rsa"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -128,4 +130,23 @@ func all[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([
 		}
 		options.Page = response.NextPage
 	}
+}
+
+// get decodes an answer into a type of our own, where the library's lacks a field.
+func get[T any](ctx context.Context, r *Repo, path string, answer *T) (*github.Response, error) {
+	request, err := r.api.NewRequest(http.MethodGet, "repos/"+r.FullName()+"/"+path, nil)
+	if err != nil {
+		return nil, err
+	}
+	return r.api.Do(ctx, request, answer)
+}
+
+// getAll is get for every page of a listing.
+func getAll[T any](ctx context.Context, r *Repo, path string, query url.Values) ([]T, error) {
+	return all(func(page github.ListOptions) (items []T, _ *github.Response, _ error) {
+		query.Set("per_page", strconv.Itoa(page.PerPage))
+		query.Set("page", strconv.Itoa(max(page.Page, 1)))
+		response, err := get(ctx, r, path+"?"+query.Encode(), &items)
+		return items, response, err
+	})
 }

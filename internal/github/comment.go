@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/google/go-github/v60/github"
@@ -45,21 +46,19 @@ type appComment struct {
 }
 
 func (r *Repo) findComment(ctx context.Context, number int) (int64, error) {
-	comments, err := all(func(page github.ListOptions) (comments []appComment, _ *github.Response, _ error) {
-		url := fmt.Sprintf("repos/%s/issues/%d/comments?per_page=%d&page=%d", r.FullName(), number, page.PerPage, max(page.Page, 1))
-		request, err := r.api.NewRequest(http.MethodGet, url, nil)
-		if err != nil {
-			return nil, nil, err
-		}
-		response, err := r.api.Do(ctx, request, &comments)
-		return comments, response, err
-	})
+	comments, err := getAll[appComment](ctx, r, fmt.Sprintf("issues/%d/comments", number), url.Values{})
 	for _, c := range comments {
 		if c.App.ID == r.app.id && c.GetUser().GetType() == "Bot" && strings.HasPrefix(c.GetBody(), marker) {
 			return c.GetID(), nil
 		}
 	}
 	return 0, err
+}
+
+// Reply adds a comment beside the app's report.
+func (r *Repo) Reply(ctx context.Context, number int, text string) error {
+	_, _, err := r.api.Issues.CreateComment(ctx, r.owner, r.name, number, &github.IssueComment{Body: &text})
+	return r.fail("answering a command", err)
 }
 
 // RequestReview asks one user or team, since one name that GitHub refuses would

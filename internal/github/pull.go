@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,13 +25,31 @@ type Pull struct {
 	Open, Draft bool
 	Author      review.Person
 	UpdatedAt   time.Time
+	// Trunk is the branch that its stack is meant for, where that is not its base.
+	Trunk string
+	// Public is that of its repository.
+	Public bool
+	// MergedAt is zero unless it is merged, and MergedBy a login.
+	MergedAt time.Time
+	MergedBy string
 }
 
-func newPull(pr *github.PullRequest) Pull {
-	return Pull{
+// A stackedPull has the field that the library's type lacks.
+type stackedPull struct {
+	github.PullRequest
+	Stack struct{ Base struct{ Ref string } }
+}
+
+func newPull(pr *stackedPull) Pull {
+	p := Pull{
 		Number: pr.GetNumber(), Head: pr.GetHead().GetSHA(), Base: pr.GetBase().GetRef(),
 		Open: pr.GetState() == "open", Draft: pr.GetDraft(), Author: newPerson(pr.GetUser()), UpdatedAt: pr.GetUpdatedAt().Time,
+		Public: !pr.GetBase().GetRepo().GetPrivate(), MergedAt: pr.GetMergedAt().Time, MergedBy: pr.GetMergedBy().GetLogin(),
 	}
+	if pr.Stack.Base.Ref != p.Base {
+		p.Trunk = pr.Stack.Base.Ref
+	}
+	return p
 }
 
 func newPerson(u *github.User) review.Person {
@@ -38,7 +58,8 @@ func newPerson(u *github.User) review.Person {
 
 // Pull returns a pull request. If the repository has been renamed, r follows it.
 func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
-	pr, _, err := r.api.PullRequests.Get(ctx, r.owner, r.name, number)
+	pr := &stackedPull{}
+	_, err := get(ctx, r, fmt.Sprint("pulls/", number), pr)
 	if err == nil && pr.GetHead().GetSHA() == "" {
 		err = errors.New("the answer names no head")
 	}
@@ -52,26 +73,31 @@ func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
 
 // OpenPulls returns the open pull requests into a branch or, with none, all.
 func (r *Repo) OpenPulls(ctx context.Context, base string) ([]Pull, error) {
-	prs, err := all(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
-		return r.api.PullRequests.List(ctx, r.owner, r.name, &github.PullRequestListOptions{State: "open", Base: base, ListOptions: page})
-	})
+	query := url.Values{"state": {"open"}}
+	if base != "" {
+		query.Set("base", base)
+	}
+	prs, err := getAll[*stackedPull](ctx, r, "pulls", query)
 	return openOnes(prs), r.fail("listing the pull requests", err)
 }
 
 // PullsAt returns open pull requests whose head is the commit. GitHub may leave
 // out those from forks.
 func (r *Repo) PullsAt(ctx context.Context, head string) ([]Pull, error) {
-	prs, err := all(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
-		return r.api.PullRequests.ListPullRequestsWithCommit(ctx, r.owner, r.name, head, &page)
-	})
-	// The answer can include pull requests into other repositories of the network.
-	prs = slices.DeleteFunc(prs, func(pr *github.PullRequest) bool {
-		return pr.GetHead().GetSHA() != head || !strings.EqualFold(pr.GetBase().GetRepo().GetFullName(), r.FullName())
-	})
+	prs, err := r.pullsWith(ctx, head)
+	prs = slices.DeleteFunc(prs, func(pr *stackedPull) bool { return pr.GetHead().GetSHA() != head })
 	return openOnes(prs), r.fail("looking for pull requests with the same head", err)
 }
 
-func openOnes(prs []*github.PullRequest) []Pull {
+func (r *Repo) pullsWith(ctx context.Context, commit string) ([]*stackedPull, error) {
+	prs, err := getAll[*stackedPull](ctx, r, "commits/"+commit+"/pulls", url.Values{})
+	// The answer can include pull requests into other repositories of the network.
+	return slices.DeleteFunc(prs, func(pr *stackedPull) bool {
+		return !strings.EqualFold(pr.GetBase().GetRepo().GetFullName(), r.FullName())
+	}), err
+}
+
+func openOnes(prs []*stackedPull) []Pull {
 	var pulls []Pull
 	for _, pr := range prs {
 		if p := newPull(pr); p.Open {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/go-github/v60/github"
 
-	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -105,22 +104,4 @@ func (r *Repo) file(ctx context.Context, e entry) tree.File {
 		r.app.blobs.add(e.id, data, len(data))
 		return data, nil
 	}}
-}
-
-// DefaultPolicy returns the policy of the owner's .github repository, and false
-// if the installation can see none.
-func (r *Repo) DefaultPolicy(ctx context.Context) (tree.File, bool, error) {
-	defaults := r.app.Repo(r.installation, r.owner, policy.DefaultsRepository)
-	content, _, _, err := r.api.Repositories.GetContents(ctx, r.owner, policy.DefaultsRepository, policy.Path, nil)
-	if IsNotFound(err) || err == nil && content == nil {
-		return tree.File{}, false, nil
-	}
-	if err != nil {
-		return tree.File{}, false, r.fail("fetching the default policy", err)
-	}
-	// Above 1 MB the answer has no content.
-	if text, err := content.GetContent(); err == nil && len(text) == content.GetSize() {
-		return tree.Holding([]byte(text)), true, nil
-	}
-	return defaults.file(ctx, entry{id: content.GetSHA(), size: content.GetSize()}), true, nil
 }

@@ -61,7 +61,7 @@ func (r *Repo) createBranch(name string, at *commit) {
 
 func (r *Repo) moveBranch(branch string, after *commit, pusher *User) {
 	before := r.branches[branch]
-	r.branches[branch] = after
+	r.branches[branch], r.pushed = after, r.g.now()
 	r.emitPush(branch, before, after, pusher)
 	for _, p := range r.root().pulls {
 		if p.open() && p.headRepo == r && p.headRef == branch {

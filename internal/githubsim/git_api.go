@@ -171,3 +171,31 @@ func (r *Repo) commitJSON(c *commit) object {
 		},
 	}.withLinks(url, "comments html")
 }
+
+// listCommits lists, newest first, those that change a path. Like git, it leaves
+// out a merge that takes the file from one side, and then follows only that side.
+func (r *Repo) listCommits(c *call) reply {
+	from, path := r.resolve(cmp.Or(c.query("sha"), defaultBranch)), c.query("path")
+	if from == nil {
+		return notFound()
+	}
+	var changes []*commit
+	seen := map[*commit]bool{}
+	for queue := []*commit{from}; len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		if seen[at] {
+			continue
+		}
+		seen[at] = true
+		if i := slices.IndexFunc(at.parents, func(p *commit) bool { return p.files[path] == at.files[path] }); i >= 0 && path != "" {
+			queue = append(queue, at.parents[i])
+			continue
+		}
+		if _, exists := at.files[path]; exists || path == "" || len(at.parents) > 0 {
+			changes = append(changes, at)
+		}
+		queue = append(queue, at.parents...)
+	}
+	slices.SortFunc(changes, func(a, b *commit) int { return b.sequence - a.sequence })
+	return list(c, changes, r.commitJSON)
+}

@@ -26,6 +26,7 @@ type Pull struct {
 	title            string
 	draft            bool
 	headRef, baseRef string
+	trunk            string // that of its stack, if it is in one
 	head             *commit
 	laggedHead       *commit // what the API reports instead, if set
 	staleBase        *commit // the base's tip when opened, retargeted or closed

@@ -87,7 +87,7 @@ func (p *Pull) commonJSON() object {
 // json renders the short form of lists and review events.
 func (p *Pull) json(head *commit) object {
 	pull := p.commonJSON().withLinks(p.url(), "comments commits diff patch review_comment review_comments statuses").with(object{
-		"url": p.url(), "issue_url": p.issueURL(), "auto_merge": nil, "merged_at": nil, "merge_commit_sha": nil,
+		"url": p.url(), "issue_url": p.issueURL(), "auto_merge": nil, "merged_at": nil, "merge_commit_sha": nil, "stack": p.stackJSON(),
 		"head":                p.headRepo.branchJSON(p.headRef, head),
 		"base":                p.repo.branchJSON(p.baseRef, p.staleBase),
 		"requested_reviewers": renderAll(p.requestedUsers, (*User).json),

@@ -10,15 +10,17 @@ const defaultBranch = "main"
 
 // Repo is a repository of an organisation, or a user's fork of one.
 type Repo struct {
-	g       *GitHub
-	id      int64
-	name    string
-	owner   *User
-	org     *Org  // nil for a fork
-	parent  *Repo // nil except for a fork
-	public  bool
-	deleted bool
-	created time.Time
+	g        *GitHub
+	id       int64
+	name     string
+	owner    *User
+	org      *Org  // nil for a fork
+	parent   *Repo // nil except for a fork
+	public   bool
+	deleted  bool
+	archived bool
+	created  time.Time
+	pushed   time.Time
 
 	objects   *store
 	branches  map[string]*commit
@@ -31,16 +33,18 @@ type Repo struct {
 
 // Repo creates a private repository with files in one commit on "main".
 func (o *Org) Repo(name string, files Files) *Repo {
-	return locked(o.g, func() *Repo {
+	var r *Repo
+	o.g.change(func() {
 		key := strings.ToLower(name)
-		if o.repos[key] != nil {
+		if o.repos[key] != nil && strings.EqualFold(o.repos[key].name, name) {
 			misuse("repository %s already exists", name)
 		}
-		r := o.g.newRepo(o.account, name, newStore())
+		r = o.g.newRepo(o.account, name, newStore())
 		r.org, o.repos[key] = o, r
 		r.branches[defaultBranch] = r.commit(o.g.admin, r.objects.apply(nil, files))
-		return r
+		r.emit("repository", o.g.admin, object{"action": "created"})
 	})
+	return r
 }
 
 // Fork copies the branches to a repository of owner, on which the App is not
@@ -66,7 +70,7 @@ func (r *Repo) Delete() {
 
 func (g *GitHub) newRepo(owner *User, name string, objects *store) *Repo {
 	return &Repo{
-		g: g, id: g.nextID(), name: name, owner: owner, created: g.now(), objects: objects,
+		g: g, id: g.nextID(), name: name, owner: owner, created: g.now(), pushed: g.now(), objects: objects,
 		branches: map[string]*commit{}, userRoles: map[*User]role{}, teamRoles: map[*Team]role{},
 		suiteIDs: map[string]int64{},
 	}
@@ -97,9 +101,9 @@ func (r *Repo) json() object {
 		"id": r.id, "node_id": nodeID("Repository", r.id), "name": r.name, "full_name": r.fullName(),
 		"owner": r.owner.json(), "private": !r.public, "visibility": visibility, "fork": r.parent != nil,
 		"default_branch": defaultBranch, "url": r.url(), "html_url": r.htmlURL(),
-		"created_at": stamp(r.created), "updated_at": stamp(r.created), "pushed_at": stamp(r.created),
+		"created_at": stamp(r.created), "updated_at": stamp(r.created), "pushed_at": stamp(r.pushed),
 		"description": nil, "homepage": nil, "language": nil, "license": nil, "mirror_url": nil,
-		"archived": false, "disabled": false, "has_downloads": false, "has_issues": true,
+		"archived": r.archived, "disabled": false, "has_downloads": false, "has_issues": true,
 		"has_pages": false, "has_projects": false, "has_wiki": false,
 		"forks": 0, "forks_count": 0, "open_issues": 0, "open_issues_count": 0,
 		"size": 0, "stargazers_count": 0, "watchers": 0, "watchers_count": 0,

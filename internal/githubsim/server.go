@@ -50,6 +50,9 @@ func (g *GitHub) routes() http.Handler {
 
 		"POST /app/installations/{id}/access_tokens": g.createToken,
 
+		"GET /installation/repositories": g.onInstallation((*Org).listRepositories),
+
+		"GET" + repo + "/commits":                   g.onRepo((*Repo).listCommits),
 		"GET" + repo + "/git/ref/heads/{branch...}": g.onRepo((*Repo).getRef),
 		"GET" + repo + "/git/trees/{sha...}":        g.onRepo((*Repo).getTree),
 		"GET" + repo + "/git/blobs/{sha}":           g.onRepo((*Repo).getBlob),
@@ -128,19 +131,25 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	return body, err == nil
 }
 
-// onOrg admits only the organisation's own tokens. Like GitHub, it answers 404
-// rather than reveal that something out of reach exists.
-func (g *GitHub) onOrg(answer func(*Org, *call) reply) endpoint {
+func (g *GitHub) onInstallation(answer func(*Org, *call) reply) endpoint {
 	return func(c *call) reply {
 		org, ok := g.tokenOrg(c.Header.Get("Authorization"))
 		if !ok {
 			return refuse(http.StatusUnauthorized, "Bad credentials")
 		}
+		return answer(org, c)
+	}
+}
+
+// onOrg admits only the organisation's own tokens. Like GitHub, it answers 404
+// rather than reveal that something out of reach exists.
+func (g *GitHub) onOrg(answer func(*Org, *call) reply) endpoint {
+	return g.onInstallation(func(org *Org, c *call) reply {
 		if !strings.EqualFold(org.account.Login, c.PathValue("org")) {
 			return notFound()
 		}
 		return answer(org, c)
-	}
+	})
 }
 
 func (g *GitHub) onTeam(answer func(*Team, *call) reply) endpoint {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
@@ -50,6 +51,9 @@ func statements(doc *document.Node) []Statement {
 		if e.Value.Kind() == document.Map {
 			continue
 		}
+		if len(e.Value.Items()) == 0 && e.Folded == "consumerrepositories" && e.Value.Kind() == document.List {
+			all = append(all, Statement{key, "[]"}) // the one list that means something when empty
+		}
 		for i, item := range e.Value.Items() {
 			s := Statement{key, item.Canonical(document.Unordered)}
 			if key == "overrides" { // the one list whose order matters
@@ -64,10 +68,11 @@ func statements(doc *document.Node) []Statement {
 func (d *decoder) policy(p *Policy, doc *document.Node) {
 	keys := d.settings(&p.edits)
 	maps.Copy(keys, fields{
-		"branches":  func(n *document.Node) { p.Branches = d.globs(n) },
-		"contracts": func(n *document.Node) { p.Contracts = d.globs(n) },
-		"ignore":    func(n *document.Node) { p.Ignore = d.globs(n) },
-		"admins":    func(n *document.Node) { p.Admins = d.handles(n) },
+		"branches":              func(n *document.Node) { p.Branches = d.globs(n) },
+		"contracts":             func(n *document.Node) { p.Contracts = d.globs(n) },
+		"ignore":                func(n *document.Node) { p.Ignore = d.globs(n) },
+		"admins":                func(n *document.Node) { p.Admins = d.handles(n) },
+		"consumer_repositories": func(n *document.Node) { p.declarers = append(Globs{}, d.globs(n)...) },
 		"owners": func(n *document.Node) {
 			p.owners = map[string][]Handle{}
 			for _, e := range d.entries(n) {
@@ -108,12 +113,10 @@ func (d *decoder) settings(edits *[]func(*Settings)) fields {
 			}
 		},
 		"compatibility": func(n *document.Node) {
-			if strings.HasSuffix(strings.ToLower(n.Text()), "_transitive") {
-				d.unsupported(n, "A transitive mode", "Use `backward`, `forward` or `full`.")
-				return
-			}
-			mode, _ := contract.ParseDirection(d.choice(n, "none", "backward", "forward", "full"))
-			set(func(s *Settings) { s.Compatibility = mode })
+			name := d.choice(n, "none", "backward", "forward", "full", "backward_transitive", "forward_transitive", "full_transitive")
+			name, transitive := strings.CutSuffix(name, "_transitive")
+			mode, _ := contract.ParseDirection(name)
+			set(func(s *Settings) { s.Compatibility, s.Transitive = mode, transitive })
 		},
 		"fallback_owners": func(n *document.Node) {
 			owners := d.handles(n)
@@ -128,35 +131,37 @@ func (d *decoder) settings(edits *[]func(*Settings)) fields {
 					}
 					set(func(s *Settings) { s.BumpFrom = level })
 				},
-				"changelog":          d.onlyOff("`require.changelog`"),
-				"owner":              d.onlyOff("`require.owner`"),
-				"review_period":      d.onlyZero("`require.review_period`"),
-				"deprecation_notice": d.onlyZero("`require.deprecation_notice`"),
+				"changelog": func(n *document.Node) {
+					on := d.flag(n)
+					set(func(s *Settings) { s.Changelog = on })
+				},
+				"owner": func(n *document.Node) {
+					on := d.flag(n)
+					set(func(s *Settings) { s.Owner = on })
+				},
+				"review_period": func(n *document.Node) {
+					period := d.period(n)
+					set(func(s *Settings) { s.ReviewPeriod = period })
+				},
+				"deprecation_notice": func(n *document.Node) {
+					period := d.period(n)
+					set(func(s *Settings) { s.DeprecationNotice = period })
+				},
 			})
 		},
 	}
 }
 
-// onlyOff and onlyZero refuse a requirement that is not enforced, because to
-// accept it would pass pull requests that the policy means to block.
-func (d *decoder) onlyOff(what string) func(*document.Node) {
-	return func(n *document.Node) {
-		if d.flag(n) {
-			d.unsupported(n, what, "Set it to `false`.")
+func (d *decoder) period(n *document.Node) time.Duration {
+	const longest = 10 * 365 * 24 * 60 * 60
+	if q, ok := quantity.Parse(n.Text(), ""); ok {
+		seconds, _ := q.Value.Float64()
+		if seconds == 0 || q.Dimension == contract.Seconds && seconds > 0 && seconds <= longest {
+			return time.Duration(seconds) * time.Second
 		}
 	}
-}
-
-func (d *decoder) onlyZero(what string) func(*document.Node) {
-	return func(n *document.Node) {
-		if q, ok := quantity.Parse(n.Text(), ""); !ok || q.Value.Sign() != 0 {
-			d.unsupported(n, what, "Set it to `0d`.")
-		}
-	}
-}
-
-func (d *decoder) unsupported(n *document.Node, what, remedy string) {
-	d.invalid(n.Pos, what+" is not supported by this release.", remedy)
+	d.wrong(n, "a period such as `48h` or `30d`, of ten years at most")
+	return 0
 }
 
 var repositoryName = regexp.MustCompile(`^[\w.-]+/[\w.-]+$`)
@@ -167,6 +172,7 @@ func (d *decoder) consumer(n *document.Node) Consumer {
 		"name":     func(n *document.Node) { c.Name = d.text(n) },
 		"contract": func(n *document.Node) { c.Contract = d.text(n) },
 		"fields":   func(n *document.Node) { c.Fields = d.texts(n) },
+		"produces": func(n *document.Node) { c.Produces = d.texts(n) },
 		"strict":   func(n *document.Node) { c.Strict = d.flag(n) },
 		"owners": func(n *document.Node) {
 			for _, item := range n.Items() {

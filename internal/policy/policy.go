@@ -4,9 +4,11 @@ package policy
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -30,7 +32,9 @@ type Policy struct {
 	// formatting and order. An edit is the statements that come and go.
 	Statements []Statement
 
-	owners    map[string][]Handle
+	owners map[string][]Handle
+	// declarers, if not nil, are the only repositories that may declare consumers.
+	declarers Globs
 	edits     []func(*Settings)
 	overrides []override
 }
@@ -48,15 +52,69 @@ type Consumer struct {
 	Contract string
 	// Repository is set where the contract lives in a particular one.
 	Repository string
+	// Port marks an input port of a product, which may well name a contract elsewhere.
+	Port bool
+}
+
+// With returns the policy with further consumers.
+func (p *Policy) With(consumers ...Consumer) *Policy {
+	more := *p
+	more.Consumers = slices.Concat(p.Consumers, consumers)
+	return &more
+}
+
+// Admits reports whether a repository, as "owner/name", may declare consumers.
+func (p *Policy) Admits(repository string) bool {
+	repository = strings.ToLower(repository)
+	return p.declarers == nil || slices.ContainsFunc(p.declarers, func(glob string) bool {
+		glob = strings.ToLower(glob)
+		return doublestar.MatchUnvalidated(glob, repository) || doublestar.MatchUnvalidated(glob, path.Base(repository))
+	})
+}
+
+// A larger policy declares nothing elsewhere, so that one repository cannot slow
+// the reviews of another.
+const (
+	MostExported      = 1000
+	MostExportedBytes = 1 << 20
+)
+
+// Exported returns the declarations as they count elsewhere, where the policy's
+// names for owners are not known.
+func (p *Policy) Exported() []Consumer {
+	exported := slices.Clone(p.Consumers)
+	for i, d := range exported {
+		names := d.Owners
+		if len(names) == 0 {
+			names = []string{d.Name}
+		}
+		handles, unmapped := p.Handles(names...)
+		for _, h := range handles {
+			unmapped = append(unmapped, string(h))
+		}
+		exported[i].Owners = unmapped
+	}
+	return exported
 }
 
 // Names reports whether the declaration is about c, which lives in repository.
 func (d Consumer) Names(repository string, c *contract.Contract) bool {
-	if d.Repository != "" && !strings.EqualFold(d.Repository, repository) {
-		return false
+	return len(About([]Consumer{d}, repository, c)) > 0
+}
+
+// About returns the declarations that are about c, which lives in repository.
+func About(declarations []Consumer, repository string, c *contract.Contract) (about []contract.Consumer) {
+	names := append([]string{c.ID, c.Family(), c.Label()}, c.Names...)
+	for i := range declarations {
+		d := &declarations[i]
+		if d.Repository != "" && !strings.EqualFold(d.Repository, repository) {
+			continue
+		}
+		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(d.Contract, name) }) || (Globs{d.Contract}).Match(c.Path()) {
+			about = append(about, d.Consumer)
+		}
 	}
-	is := func(name string) bool { return strings.EqualFold(d.Contract, name) }
-	return is(c.ID) || is(c.Family()) || is(c.Label()) || slices.ContainsFunc(c.Names, is) || Globs{d.Contract}.Match(c.Path())
+	return about
 }
 
 // Settings are the part of a policy that can differ from path to path.
@@ -66,9 +124,17 @@ type Settings struct {
 	// Rules overrules levels by rule id. contract.None ignores a rule.
 	Rules         map[string]contract.Level
 	Compatibility contract.Direction
+	// Transitive extends the mode to all earlier releases of the major version.
+	Transitive bool
 	// BumpFrom is the lowest level whose missing bump fails.
 	BumpFrom       contract.Level
 	FallbackOwners []Handle
+
+	// Changelog requires an entry for a break, and Owner an owner who approves.
+	Changelog, Owner bool
+	// ReviewPeriod is how long a break stays open, and DeprecationNotice how long
+	// something is deprecated before it goes.
+	ReviewPeriod, DeprecationNotice time.Duration
 }
 
 // Laxer reports whether s lets through anything that o would not, or leaves the
@@ -83,7 +149,10 @@ func (s Settings) Laxer(o Settings) bool {
 	lowered := slices.ContainsFunc(diff.Rules(), func(rule *diff.Rule) bool { return level(s, rule) < level(o, rule) })
 	otherPeople := len(o.FallbackOwners) > 0 && (len(s.FallbackOwners) == 0 ||
 		slices.ContainsFunc(s.FallbackOwners, func(h Handle) bool { return !slices.Contains(o.FallbackOwners, h) }))
-	return !o.ReportOnly && (s.ReportOnly || lowered || otherPeople || s.BumpFrom > o.BumpFrom || o.Compatibility&^s.Compatibility != 0)
+	requiresLess := s.BumpFrom > o.BumpFrom || o.Changelog && !s.Changelog || o.Owner && !s.Owner ||
+		s.ReviewPeriod < o.ReviewPeriod || s.DeprecationNotice < o.DeprecationNotice
+	weakerMode := o.Compatibility&^s.Compatibility != 0 || o.Transitive && !s.Transitive
+	return !o.ReportOnly && (s.ReportOnly || lowered || otherPeople || requiresLess || weakerMode)
 }
 
 // never is a BumpFrom that no change reaches.
@@ -153,6 +222,10 @@ type Globs []string
 func (g Globs) Match(path string) bool {
 	return slices.ContainsFunc(g, func(glob string) bool {
 		glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/")
+		if !strings.ContainsAny(glob, `*?[{\`) {
+			rest, isAbove := strings.CutPrefix(path, glob)
+			return isAbove && (rest == "" || rest[0] == '/')
+		}
 		if matched, _ := doublestar.Match(glob, path); matched {
 			return true
 		}

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"io"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
@@ -21,6 +22,9 @@ type jsonReport struct {
 	Contracts     []jsonContract `json:"contracts"`
 	Approvals     []jsonApproval `json:"approvals"`
 	Problems      []jsonProblem  `json:"problems"`
+	Waits         []jsonWait     `json:"waits,omitempty"`
+	// Notes say what could not be seen.
+	Notes []string `json:"notes,omitempty"`
 }
 
 type jsonContract struct {
@@ -36,6 +40,7 @@ type jsonContract struct {
 	Compatibility map[string]*bool `json:"compatibility"`
 	Changes       []jsonChange     `json:"changes"`
 	Consumers     []jsonConsumer   `json:"consumers"`
+	Downstream    []jsonLink       `json:"downstream,omitempty"`
 }
 
 type jsonChange struct {
@@ -59,6 +64,18 @@ type jsonConsumer struct {
 	Name   string          `json:"name"`
 	Owners []policy.Handle `json:"owners"`
 	State  review.State    `json:"state"`
+	// Subjects are what breaks for it.
+	Subjects []string `json:"subjects,omitempty"`
+}
+
+type jsonLink struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+type jsonWait struct {
+	For     review.Awaited `json:"for"`
+	Seconds int64          `json:"seconds"`
 }
 
 type jsonApproval struct {
@@ -75,6 +92,7 @@ type jsonProblem struct {
 	Path     string        `json:"path"`
 	Line     int           `json:"line"`
 	Message  string        `json:"message"`
+	Draft    string        `json:"draft,omitempty"`
 }
 
 func writeJSON(w io.Writer, value any) error {
@@ -95,7 +113,7 @@ func mapAll[From, To any](list []From, convert func(From) To) []To {
 
 func newJSONReport(a *review.Assessment) jsonReport {
 	verdict := a.Verdict()
-	return jsonReport{
+	out := jsonReport{
 		SchemaVersion: schemaVersion,
 		Result:        [...]string{review.Pass: "pass", review.Reported: "pass", review.NeedsApproval: "needs_approval", review.Fail: "fail"}[verdict],
 		ReportedOnly:  verdict == review.Reported,
@@ -109,9 +127,14 @@ func newJSONReport(a *review.Assessment) jsonReport {
 			if p.Warning {
 				severity = "warning"
 			}
-			return jsonProblem{Code: p.Code, Severity: severity, Path: p.Pos.Path, Line: p.Pos.Line, Message: p.Message + " " + p.Remedy}
+			return jsonProblem{Code: p.Code, Severity: severity, Path: p.Pos.Path, Line: p.Pos.Line, Message: p.Message + " " + p.Remedy, Draft: strings.Join(p.Draft, "\n")}
 		}),
+		Waits: mapAll(a.Waits, func(w *review.Wait) jsonWait { return jsonWait{w.For, int64(w.Period.Seconds())} }),
 	}
+	if a.Unseeing {
+		out.Notes = []string{style{}.render("unseeing", nil)}
+	}
+	return out
 }
 
 func newJSONContract(f *review.Finding) jsonContract {
@@ -123,6 +146,7 @@ func newJSONContract(f *review.Finding) jsonContract {
 		Compatibility: map[string]*bool{},
 		Changes:       mapAll(f.Changes, newJSONChange),
 		Consumers:     mapAll(f.Consumers, newJSONConsumer),
+		Downstream:    mapAll(f.Downstream, func(l review.Link) jsonLink { return jsonLink{l.From.Name, l.To.Name} }),
 	}
 	if f.New != nil {
 		out.NewVersion = f.New.Version.Value
@@ -155,5 +179,5 @@ func newJSONChange(c diff.Change) jsonChange {
 }
 
 func newJSONConsumer(r *review.Requirement) jsonConsumer {
-	return jsonConsumer{Name: r.Name, Owners: append([]policy.Handle{}, r.Approvers.Handles...), State: r.State}
+	return jsonConsumer{Name: r.Name, Owners: append([]policy.Handle{}, r.Approvers.Handles...), State: r.State, Subjects: r.Subjects()}
 }

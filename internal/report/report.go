@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review"
 )
@@ -41,6 +42,8 @@ type Pull struct {
 	Draft bool
 	// Mentions are the handles that have been asked. Elsewhere, handles are code and notify nobody.
 	Mentions []policy.Handle
+	// Notified are those that have been told of a deprecation.
+	Notified []policy.Handle
 }
 
 // Write writes the report on a.
@@ -97,6 +100,33 @@ func Incomplete(cause string, retrying bool) (title, summary string) {
 // SharedHead returns the preface for a report on a commit that several pull
 // requests share, whose check shows the result of the one with that number.
 func SharedHead(number int) string { return style{}.render("shared.md.tmpl", number) }
+
+// A Refusal is why a command is not carried out.
+type Refusal string
+
+// The refusals.
+const (
+	UnknownCommand Refusal = "unknown"
+	PullClosed     Refusal = "closed"
+	Stranger       Refusal = "stranger"
+	NoReason       Refusal = "no-reason"
+	OwnPull        Refusal = "author"
+	NoAdmin        Refusal = "no-admin"
+	NothingToWaive Refusal = "nothing"
+)
+
+// Refuse returns the answer to a person's command. Admins are those who could waive.
+func Refuse(why Refusal, login string, admins []policy.Handle) string {
+	return style{}.render("refusal", struct {
+		Why    Refusal
+		Login  string
+		Admins []string
+	}{why, contract.Quote("@" + login), mapAll(admins, func(h policy.Handle) string { return contract.Quote(string(h)) })})
+}
+
+// Queued returns the preface for the report on a merge group, which shows the
+// result of the pull request with that number.
+func Queued(number int) string { return style{}.render("queued", number) }
 
 // Suggestion returns the review comment that mends a problem's line, whose present
 // text is given. It fails where the line is not what the problem expects.

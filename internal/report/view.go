@@ -35,18 +35,26 @@ type view struct {
 	Again             bool
 	Draft, AskedLater bool
 	// Asked are the mentions, which stay for good, since putting one back would notify again.
-	Asked []string
+	Asked, Notified []string
+
+	Notices []noticeView
+	Waivers []waiverView
+	// Period is a review period that is running, and PeriodEnd its end if that is known.
+	Period, PeriodEnd     string
+	AwaitsIndex, Unseeing bool
 }
 
 type contractView struct {
 	Name, Path, Versions, Format, Owner string
 	// File is for terminals.
-	File           string
-	Fields         int
-	Bumped         bool
-	Predecessor    string
-	Exemption      review.Exemption
-	Consumers      []string
+	File        string
+	Fields      int
+	Bumped      bool
+	Predecessor string
+	Exemption   review.Exemption
+	Consumers   []string
+	// Flows and Graph both say what lies downstream.
+	Flows, Graph   []string
 	Breaks, Others []changeView
 }
 
@@ -63,15 +71,7 @@ type problemView struct {
 	IsAboutVersion         bool
 	// Location is for terminals.
 	Location string
-}
-
-type approvalView struct {
-	Party                    review.Party
-	Role                     review.Role
-	State                    review.State
-	Name, By, Unseen         string
-	Handles, Subjects, Notes []string
-	Exempt                   bool
+	Draft    []string
 }
 
 func newView(a *review.Assessment, pull *Pull) *view {
@@ -84,10 +84,16 @@ func newView(a *review.Assessment, pull *Pull) *view {
 		v.addProblem(p)
 	}
 	v.addApprovals(a)
+	v.addNotices(a)
+	v.addWaits(a)
+	v.Unseeing = a.Unseeing
 	if pull != nil {
 		v.Draft = pull.Draft
 		for _, h := range pull.Mentions {
 			v.Asked = append(v.Asked, string(h))
+		}
+		for _, h := range pull.Notified {
+			v.Notified = append(v.Notified, string(h))
 		}
 		v.AskedLater = (pull.Draft || len(v.Blockers) > 0) && slices.ContainsFunc(a.Requirements, func(r *review.Requirement) bool {
 			return r.Exemption == review.Enforced && r.State == review.Waiting &&
@@ -102,6 +108,7 @@ func (v *view) addContract(f *review.Finding) {
 	cv := contractView{
 		Name: contract.Mention(c.Label()), Path: contract.Quote(c.Path()), File: contract.Printable(c.Path()),
 		Format: c.Format, Fields: c.FieldCount(), Exemption: f.Exemption,
+		Flows: flows(f.Downstream), Graph: mermaid(f.Downstream),
 	}
 	cv.Versions, cv.Bumped = versions(f)
 	if owner := c.Owner(); owner != "" {
@@ -176,7 +183,7 @@ type shownEdit struct {
 // isEcho reports whether a contract has only edits that were shown often enough.
 func (v *view) isEcho(f *review.Finding) bool {
 	const enough = 3
-	return len(f.Changes) > 0 && !slices.ContainsFunc(f.Changes, func(c diff.Change) bool {
+	return len(f.Changes) > 0 && f.Downstream == nil && !slices.ContainsFunc(f.Changes, func(c diff.Change) bool {
 		return v.shown[shownEdit{c.Edit(), c.Level == contract.Major && !f.Beside}] < enough
 	})
 }
@@ -206,7 +213,7 @@ var versionCodes = []contract.Code{
 
 func (v *view) addProblem(p review.Problem) {
 	pv := problemView{
-		Code: p.Code, Message: p.Message, Remedy: p.Remedy, IsAboutVersion: slices.Contains(versionCodes, p.Code),
+		Draft: p.Draft, Code: p.Code, Message: p.Message, Remedy: p.Remedy, IsAboutVersion: slices.Contains(versionCodes, p.Code),
 		Place: fmt.Sprintf("%s, line %d", contract.Quote(p.Pos.Path), p.Pos.Line), Location: location(p.Pos),
 	}
 	if p.Warning {
@@ -217,79 +224,4 @@ func (v *view) addProblem(p review.Problem) {
 	if p.Exemption == review.Enforced {
 		v.Blockers = append(v.Blockers, pv)
 	}
-}
-
-// addApprovals gives one line to the requirements that differ only in their contract.
-func (v *view) addApprovals(a *review.Assessment) {
-	lines := map[string]int{}
-	asked := map[string]bool{}
-	for _, r := range a.Requirements {
-		line := newApprovalView(r)
-		key := fmt.Sprint(line.Party, line.Name, line.Role, line.State, line.By, line.Handles, line.Exempt)
-		i, ok := lines[key]
-		if !ok {
-			i, lines[key] = len(v.Approvals), len(v.Approvals)
-			v.Approvals = append(v.Approvals, line)
-		}
-		v.Approvals[i].addBreaks(r.Breaks)
-		asked[line.Name] = true
-	}
-	v.Again = true
-	for i, line := range v.Approvals {
-		slices.Sort(line.Subjects)
-		v.Approvals[i].Subjects = slices.Compact(line.Subjects)
-		party := style{}.render("party", line)
-		switch {
-		case line.Exempt:
-		case line.State == review.Approved:
-			v.Approving = appendOnce(v.Approving, party)
-		case line.State == review.ChangesRequested:
-			v.Objecting = appendOnce(v.Objecting, party)
-		default:
-			v.Awaited = appendOnce(v.Awaited, party)
-			v.Again = v.Again && line.State == review.Lapsed
-		}
-	}
-	for _, f := range a.Findings {
-		for _, r := range f.Consumers {
-			if name := contract.Mention(r.Name); f.Bump == contract.Major && !asked[name] && !r.OnOtherVersion {
-				v.Spared = appendOnce(v.Spared, name)
-			}
-		}
-	}
-}
-
-func newApprovalView(r *review.Requirement) approvalView {
-	line := approvalView{
-		Party: r.Party, Role: r.Approvers.Role, State: r.State, Exempt: r.Exemption != review.Enforced,
-		Name: contract.Mention(r.Name), By: contract.Quote("@" + r.By.Login),
-	}
-	if len(r.Unseen) > 0 {
-		line.Unseen = r.Unseen[0].Message
-		if len(r.Unseen) > 1 {
-			line.Unseen += fmt.Sprintf(" (And %d more.)", len(r.Unseen)-1)
-		}
-	}
-	for _, h := range r.Approvers.Handles {
-		line.Handles = append(line.Handles, contract.Quote(string(h)))
-	}
-	return line
-}
-
-func (line *approvalView) addBreaks(breaks []review.Break) {
-	const mostNotes = 3
-	for _, b := range breaks {
-		if b.Subject != "" {
-			line.Subjects = append(line.Subjects, contract.Quote(b.Subject))
-		} else if len(line.Notes) < mostNotes {
-			line.Notes = append(line.Notes, b.Message)
-		}
-	}
-}
-
-func appendOnce(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

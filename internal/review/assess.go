@@ -3,12 +3,13 @@ package review
 import (
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -24,6 +25,15 @@ type Input struct {
 	// DefaultPolicy, if set, fetches the policy of a repository that has none. It
 	// returns nil if there is no such policy either.
 	DefaultPolicy func() (*PolicyFile, error)
+	// Trunk, if set, is the tip of the branch that a stack of changes is meant for.
+	// The policy is read from there, and Branch is its name.
+	Trunk tree.Tree
+	// Organisation and History are nil where they cannot be had.
+	Organisation Organisation
+	History      History
+	// Public is set for a repository whose reports must not name a private one.
+	Public bool
+	Now    time.Time
 	// Anywhere looks for contracts beyond the usual places.
 	Anywhere bool
 }
@@ -49,33 +59,24 @@ func Assess(in Input) (*Assessment, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := newAssessor(policies.base.Policy, in.Repository, in.Branch)
+	a := newAssessor(policies.base.Policy, in)
 	a.scope.Anywhere = in.Anywhere || policies.base.blind()
-	a.baseTree, a.afterTree = in.Base, after
+	a.afterTree, a.contents, a.admins = after, contentsOf(in.Head, changed), a.policy.Admins
 
-	// The two sides of what has changed are read at the same time.
-	var base, fresh *catalog.Catalog
-	var both errgroup.Group
-	both.Go(func() (err error) {
-		base, err = catalog.Load(in.Base, a.scope)
-		return err
-	})
-	both.Go(func() (err error) {
-		fresh, err = catalog.LoadOnly(slices.Values(changed), after, a.scope)
-		return err
-	})
-	if err := both.Wait(); err != nil {
-		return nil, err
-	}
-	old, err := catalog.Load(before, a.scope, base)
+	base, old, proposed, err := a.load(before, after, changed)
 	if err != nil {
 		return nil, err
 	}
-	proposed, err := catalog.Load(after, a.scope, old, fresh)
-	if err != nil {
-		return nil, err
+	if in.Organisation != nil {
+		// This comes first, so that no declaration can arrive unseen in between.
+		a.indexed, err = in.Organisation.Indexed()
+		a.fail(err)
 	}
-	a.inputs = old.Inputs()
+	outside := a.declaredAbout(in.Repository)
+	a.admit(&policies.base, outside, base)
+	a.admit(&policies.before, outside, old)
+	a.admit(&policies.after, outside, proposed)
+	a.policy, a.inputs = policies.base.Policy, old.Inputs()
 	maps.Copy(a.inputs, proposed.Inputs())
 	oldContracts := catalog.Contracts(old.Sorted())
 	a.setBase(catalog.Contracts(base.Sorted()), oldContracts)
@@ -88,22 +89,53 @@ func Assess(in Input) (*Assessment, error) {
 		return nil, err
 	}
 	a.note(unreviewed(slices.Values(changed), proposed)...)
+	a.requireTheRest()
+	a.awaitIndex()
 	a.policyEdit(policies)
 	a.declarations(policies, pairs, oldContracts)
-	if err := a.appointPanels(); err != nil {
-		return nil, err
+	a.checkAbroad(policies)
+	return a.finish()
+}
+
+// load reads the tip of the base, and the two sides of the change.
+func (a *assessor) load(before, after tree.Tree, changed []string) (base, old, proposed *catalog.Catalog, err error) {
+	// The two sides of what has changed are read at the same time.
+	var fresh *catalog.Catalog
+	var both errgroup.Group
+	both.Go(func() (err error) {
+		base, err = catalog.Load(a.in.Base, a.scope)
+		return err
+	})
+	both.Go(func() (err error) {
+		fresh, err = catalog.LoadOnly(slices.Values(changed), after, a.scope)
+		return err
+	})
+	if err = both.Wait(); err == nil {
+		old, err = catalog.Load(before, a.scope, base)
 	}
-	return &a.Assessment, nil
+	if err == nil {
+		proposed, err = catalog.Load(after, a.scope, old, fresh)
+	}
+	return base, old, proposed, err
+}
+
+// contentsOf returns a text that stands for some files.
+func contentsOf(files tree.Tree, names []string) string {
+	var ids []string
+	for _, name := range names {
+		ids = append(ids, name, files[name].ID)
+	}
+	return strings.Join(ids, " ")
 }
 
 // AssessFiles reviews two files as versions of each other, whatever their names.
 // Every contract in them gets a finding.
-func AssessFiles(before, after *catalog.File, file *PolicyFile) (*Assessment, error) {
+func AssessFiles(before, after *catalog.File, file *PolicyFile, now time.Time) (*Assessment, error) {
 	loaded, err := file.load()
 	if err != nil {
 		return nil, err
 	}
-	a := newAssessor(loaded.Policy, "", "")
+	a := newAssessor(loaded.Policy, Input{Now: now})
 	a.named = true
 	a.note(loaded.problems...)
 	for _, f := range []*catalog.File{before, after} {
@@ -120,97 +152,8 @@ func AssessFiles(before, after *catalog.File, file *PolicyFile) (*Assessment, er
 			pairs.By(func(*contract.Contract) string { return "the only one left" })
 		}
 		a.judgeAll(pairs)
+		a.requireTheRest()
+		a.awaitIndex()
 	}
-	if err := a.appointPanels(); err != nil {
-		return nil, err
-	}
-	return &a.Assessment, nil
-}
-
-// An assessor builds an Assessment.
-type assessor struct {
-	Assessment
-	policy              *policy.Policy
-	scope               catalog.Scope
-	repository, branch  string
-	baseTree, afterTree tree.Tree
-	// onBase maps an old contract to its state at the tip of the base.
-	onBase map[*contract.Contract]*contract.Contract
-	// base and contracts are all those on the base and after the change.
-	base, contracts []*contract.Contract
-	// ids counts the contracts on the base by id.
-	ids      map[string]int
-	reported map[contract.Problem]bool
-	// named is set where the files were named on the command line.
-	named bool
-	// inputs holds the files that others refer to.
-	inputs map[string]bool
-	// users holds a finding that covers a pair of definitions.
-	users map[[2]*contract.Element]*Finding
-}
-
-func newAssessor(p *policy.Policy, repository, branch string) *assessor {
-	return &assessor{
-		policy: p, scope: catalog.Scope{Policy: p}, repository: repository, branch: branch,
-		onBase:   map[*contract.Contract]*contract.Contract{},
-		ids:      map[string]int{},
-		users:    map[[2]*contract.Element]*Finding{},
-		reported: map[contract.Problem]bool{},
-	}
-}
-
-func (a *assessor) setBase(base, old []*contract.Contract) {
-	a.base = base
-	for _, c := range base {
-		a.ids[c.ID]++
-	}
-	for _, p := range catalog.Pair(old, base).Pairs {
-		a.onBase[p.Old] = p.New
-	}
-}
-
-// tip returns an old contract as it stands at the tip of the base, which is what
-// its version, status, consumers and change policy are taken from.
-func (a *assessor) tip(old *contract.Contract) *contract.Contract {
-	if c := a.onBase[old]; c != nil {
-		return c
-	}
-	return old
-}
-
-// exemption says whether what happens in a file is enforced.
-func (a *assessor) exemption(path string) Exemption { return a.exempt(a.policy.For(path).ReportOnly) }
-
-// overallExemption is that of something which can affect any path.
-func (a *assessor) overallExemption() Exemption { return a.exempt(a.policy.OnlyReports()) }
-
-func (a *assessor) exempt(reportOnly bool) Exemption {
-	switch {
-	case reportOnly:
-		return ReportMode
-	case !a.policy.Enforces(a.branch):
-		return OtherBranch
-	}
-	return Enforced
-}
-
-func (a *assessor) contractExemption(onBase *contract.Contract) Exemption {
-	if e := a.exemption(onBase.Path()); e != Enforced || onBase.Status.Stage != contract.Draft {
-		return e
-	}
-	return DraftStatus
-}
-
-func (a *assessor) report(p Problem) {
-	if !a.reported[p.Problem] {
-		a.reported[p.Problem] = true
-		a.Problems = append(a.Problems, p)
-	}
-}
-
-// note reports problems to which no exemption applies.
-func (a *assessor) note(problems ...contract.Problem) {
-	for _, p := range problems {
-		a.report(Problem{Problem: p})
-	}
+	return a.finish()
 }

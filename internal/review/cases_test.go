@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
@@ -32,7 +33,7 @@ func TestCases(t *testing.T) {
 			}
 			a, err := review.Assess(review.Input{
 				MergeBase: treeOf(archive), Base: treeOf(archive, "base/"), Head: treeOf(archive, "new/"),
-				Repository: "acme/shop", Branch: "main",
+				Repository: "acme/shop", Branch: "main", Now: time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC),
 			})
 			if err != nil {
 				t.Fatal(err)
@@ -74,6 +75,9 @@ func findings(a *review.Assessment) string {
 		for _, c := range f.Changes {
 			line("-", c.Level, c.Rule.ID, c.Side, fmt.Sprintf("%s:%d", c.Pos.Path, c.Pos.Line), c.Sentence())
 		}
+		for _, l := range f.Downstream {
+			line("flow", l.From.Name, "→", l.To.Name)
+		}
 	}
 	for _, r := range a.Requirements {
 		var breaks []string
@@ -83,6 +87,12 @@ func findings(a *review.Assessment) string {
 			}
 		}
 		line("ask", r.Party, r.Name, r.Approvers.Role, r.Approvers.Handles, "about", strings.Join(breaks, ", "))
+	}
+	for _, n := range a.Notices {
+		line("notify", n.Name, n.Handles, "of", strings.Join(n.Subjects, ", "))
+	}
+	for _, w := range a.Waits {
+		line("wait", w.For, w.Period)
 	}
 	for _, p := range a.Problems {
 		line(map[bool]string{false: "error", true: "warning"}[p.Warning], p.Code, fmt.Sprintf("%s:%d", p.Pos.Path, p.Pos.Line), p.Message, p.Remedy)

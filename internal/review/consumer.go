@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,9 +12,10 @@ import (
 	"github.com/countersign/countersign/internal/policy"
 )
 
-// A consumer is all the declarations under one name for one contract.
+// A consumer is all the declarations under one name, in one repository, for one contract.
 type consumer struct {
 	name         string
+	home         contract.Home
 	declarations []contract.Consumer
 	owners       []policy.Handle
 	// unmapped are the owners' names that stand for no handle.
@@ -26,24 +28,20 @@ func consumersOf(p *policy.Policy, repository string, c *contract.Contract) []co
 }
 
 func declarationsOf(p *policy.Policy, repository string, c *contract.Contract) []contract.Consumer {
-	declarations := slices.Clone(c.Consumers)
-	for _, d := range p.Consumers {
-		if d.Names(repository, c) {
-			declarations = append(declarations, d.Consumer)
-		}
-	}
-	return declarations
+	return slices.Concat(c.Consumers, policy.About(p.Consumers, repository, c))
 }
 
 // gather joins declarations by name, and finds their owners' handles.
 func gather(p *policy.Policy, declarations []contract.Consumer) []consumer {
 	slices.SortStableFunc(declarations, func(a, b contract.Consumer) int {
-		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+		return cmp.Or(strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.Home.ID, b.Home.ID))
 	})
 	var consumers []consumer
 	for _, d := range declarations {
-		if n := len(consumers); n == 0 || !strings.EqualFold(consumers[n-1].name, d.Name) {
-			consumers = append(consumers, consumer{name: d.Name})
+		// Another repository must not add owners to a consumer by taking its name.
+		next := consumer{name: d.Name, home: d.Home}
+		if n := len(consumers); n == 0 || !consumers[n-1].is(next) {
+			consumers = append(consumers, next)
 		}
 		last := &consumers[len(consumers)-1]
 		last.declarations = append(last.declarations, d)
@@ -66,9 +64,13 @@ func gather(p *policy.Policy, declarations []contract.Consumer) []consumer {
 	return consumers
 }
 
+func (c consumer) is(other consumer) bool {
+	return strings.EqualFold(c.name, other.name) && c.home.ID == other.home.ID
+}
+
 func (c consumer) requirement(contractLabel string, e Exemption) *Requirement {
 	return &Requirement{
-		Party: ForConsumer, Name: c.name, Contract: contractLabel, Pos: c.declarations[0].Pos,
+		Party: ForConsumer, Name: c.name, Home: c.home, Contract: contractLabel, Pos: c.declarations[0].Pos,
 		Exemption: e, State: Waiting, panels: []Panel{{Role: Owners, Handles: c.owners}},
 	}
 }
@@ -85,19 +87,23 @@ func (c consumer) unmappedOwners() (contract.Problem, bool) {
 
 // requireApprovals asks each consumer about the breaks that affect it, and the
 // fallback about those that affect none and are not answered for elsewhere.
-func (a *assessor) requireApprovals(f *Finding, answered func(diff.Change) bool) {
+func (a *assessor) requireApprovals(f *Finding, answered func(change int) bool) {
+	var affected []consumer
 	base, claimed := a.tip(f.Old), make([]bool, len(f.Changes))
 	for _, c := range consumersOf(a.policy, a.repository, base) {
 		r := c.requirement(base.Label(), f.Exemption)
 		usages := a.usages(c, f, base)
-		r.OnOtherVersion = len(usages) == 0
+		notice := &Notice{Node: Node{c.name, c.home}, Handles: c.owners, Exemption: f.Exemption}
 		for i, change := range f.Changes {
-			for _, target := range change.Targets {
-				if slices.ContainsFunc(usages, func(u usage) bool { return u.minds(change) && u.covers(target) }) {
-					claimed[i] = true
-					r.Breaks = append(r.Breaks, a.breakOf(base, change, target))
-				}
+			for _, target := range reliesOn(usages, change, usage.minds) {
+				claimed[i], r.Breaks = true, append(r.Breaks, a.breakOf(base, change, target))
 			}
+			for _, target := range reliesOn(usages, change, usage.isNotifiedOf) {
+				notice.Subjects = append(notice.Subjects, a.breakOf(base, change, target).Subject)
+			}
+		}
+		if len(notice.Subjects) > 0 {
+			a.Notices = append(a.Notices, notice)
 		}
 		if f.Consumers = append(f.Consumers, r); len(r.Breaks) == 0 {
 			r.State = Spared
@@ -107,11 +113,13 @@ func (a *assessor) requireApprovals(f *Finding, answered func(diff.Change) bool)
 			a.note(p)
 		}
 		a.require(r, base.Path())
+		affected = append(affected, c)
 	}
+	f.Downstream = a.downstream(f, affected)
 
 	unknown := &Requirement{Party: ForUnknown, Contract: base.Label(), Exemption: f.Exemption, State: Waiting, Pos: base.Pos}
 	for i, change := range f.Changes {
-		if isBreak(change) && !claimed[i] && !answered(change) {
+		if isBreak(change) && !claimed[i] && !answered(i) {
 			for _, target := range change.Targets {
 				unknown.Breaks = append(unknown.Breaks, a.breakOf(base, change, target))
 			}
@@ -135,7 +143,7 @@ func (a *assessor) usages(c consumer, f *Finding, base *contract.Contract) []usa
 			a.note(unknownFields(d, base, unknown))
 		}
 	}
-	follows := func(d contract.Consumer) bool { return isOnVersion(d, f.New) }
+	follows := func(d contract.Consumer) bool { return d.Loose || isOnVersion(d, f.New) }
 	if len(usages) > 0 && f.New != nil && f.New.Version.Value != f.Old.Version.Value && !slices.ContainsFunc(c.declarations, follows) {
 		a.note(contract.Problem{
 			Code:    contract.ConsumerLeftBehind,
@@ -173,12 +181,15 @@ func (a *assessor) breakOf(base *contract.Contract, c diff.Change, t diff.Target
 	return b
 }
 
-func isOnVersion(d contract.Consumer, c *contract.Contract) bool {
-	text := c.Version.Value
+func versionOf(c *contract.Contract) string {
 	if n, ok := c.Generation(); ok {
-		text = strconv.FormatUint(n, 10)
+		return strconv.FormatUint(n, 10)
 	}
-	v, ok := contract.ParseVersion(text)
+	return c.Version.Value
+}
+
+func isOnVersion(d contract.Consumer, c *contract.Contract) bool {
+	v, ok := contract.ParseVersion(versionOf(c))
 	return d.Version == "" || !ok || v.In(d.Version)
 }
 

@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -20,8 +21,8 @@ func (a *assessor) declarations(p policies, pairs *match.Set[*contract.Contract]
 		return
 	}
 	kept := slices.Clone(pairs.Pairs)
-	if p.edited {
-		// An edit of the policy also reaches the contracts that are untouched.
+	if p.edited || !slices.EqualFunc(p.before.Consumers, p.after.Consumers, func(x, y policy.Consumer) bool { return reflect.DeepEqual(x, y) }) {
+		// An edit of the policy or of a product also reaches the contracts that are untouched.
 		untouched := map[*contract.Contract]bool{}
 		for _, c := range a.contracts {
 			untouched[c] = true
@@ -35,8 +36,8 @@ func (a *assessor) declarations(p policies, pairs *match.Set[*contract.Contract]
 	for _, pair := range kept {
 		a.compareDeclarations(p, pair.Old, pair.New)
 	}
-	if p.edited && a.holdsDefaults() {
-		a.defaultDeclarations(p)
+	if p.edited {
+		a.declarationsAbroad(p)
 	}
 }
 
@@ -51,11 +52,11 @@ func (a *assessor) compareDeclarations(p policies, old, proposed *contract.Contr
 	cutOff := a.dropsFromReview(p, old.Path(), proposed.Path())
 
 	for _, current := range consumersOf(a.policy, a.repository, base) {
-		was, known := named(before, current.name)
-		is, _ := named(after, current.name)
+		was, known := named(before, current)
+		is, _ := named(after, current)
 		if !known {
 			was = current
-			is, _ = named(gained, current.name)
+			is, _ = named(gained, current)
 		}
 		if len(is.declarations) == 0 && a.followsLatest(old, current.name) {
 			continue
@@ -90,20 +91,23 @@ func (a *assessor) dropsFromReview(p policies, from, to string) bool {
 	return !includes(p.after, to) && (includes(p.before, from) || p.after.Ignore.Match(to) && !p.before.Ignore.Match(from))
 }
 
-// defaultDeclarations compares those of an organisation's policy. Their contracts
-// are in other repositories, so they are compared by what they call them.
-func (a *assessor) defaultDeclarations(p policies) {
+// declarationsAbroad compares those whose contracts are in other repositories, as
+// all of an organisation's policy are, by what they call them.
+func (a *assessor) declarationsAbroad(p policies) {
 	target := func(d policy.Consumer) string { return strings.ToLower(path.Join(d.Repository, d.Contract)) }
 	of := func(l loadedPolicy, d policy.Consumer) (consumer, bool) {
 		var same []contract.Consumer
 		for _, other := range l.Consumers {
-			if target(other) == target(d) {
+			if target(other) == target(d) && other.Pos.Path == policy.Path {
 				same = append(same, other.Consumer)
 			}
 		}
-		return named(gather(l.Policy, same), d.Name)
+		return named(gather(l.Policy, same), consumer{name: d.Name})
 	}
 	for _, d := range p.before.Consumers {
+		if d.Pos.Path != policy.Path || !a.holdsDefaults() && !a.isAbroad(d) {
+			continue
+		}
 		was, _ := of(p.before, d)
 		is, _ := of(p.after, d)
 		current, stillDeclared := of(p.base, d)
@@ -130,7 +134,7 @@ func (a *assessor) requirementOf(c consumer, base *contract.Contract) *Requireme
 		if f.Old == nil || a.tip(f.Old) != base {
 			continue
 		}
-		if i := slices.IndexFunc(f.Consumers, func(r *Requirement) bool { return r.Name == c.name }); i >= 0 {
+		if i := slices.IndexFunc(f.Consumers, func(r *Requirement) bool { return r.Name == c.name && r.Home == c.home }); i >= 0 {
 			r = f.Consumers[i]
 		}
 	}
@@ -141,8 +145,8 @@ func (a *assessor) requirementOf(c consumer, base *contract.Contract) *Requireme
 	return r
 }
 
-func named(consumers []consumer, name string) (consumer, bool) {
-	if i := slices.IndexFunc(consumers, func(c consumer) bool { return strings.EqualFold(c.name, name) }); i >= 0 {
+func named(consumers []consumer, wanted consumer) (consumer, bool) {
+	if i := slices.IndexFunc(consumers, wanted.is); i >= 0 {
 		return consumers[i], true
 	}
 	return consumer{}, false

@@ -19,12 +19,12 @@ func (a *assessor) appointPanels() error {
 	if len(a.Requirements) == 0 {
 		return nil
 	}
-	rules, err := readCodeOwners(a.baseTree)
+	rules, err := readCodeOwners(a.in.rules())
 	if err != nil {
 		return err
 	}
 	for _, r := range a.Requirements {
-		codeOwners, _ := a.policy.Handles(ownersOf(rules, r.path)...)
+		codeOwners, _ := a.policy.Handles(codeOwnersOf(rules, r.path)...)
 		r.panels = append(r.panels,
 			Panel{Role: FallbackOwners, Handles: a.policy.For(r.path).FallbackOwners},
 			Panel{Role: CodeOwners, Handles: codeOwners},
@@ -68,7 +68,7 @@ func readCodeOwners(t tree.Tree) (codeowners.Ruleset, error) {
 	return nil, nil
 }
 
-func ownersOf(rules codeowners.Ruleset, path string) []string {
+func codeOwnersOf(rules codeowners.Ruleset, path string) []string {
 	rule, err := rules.Match(path)
 	if err != nil || rule == nil {
 		return nil

@@ -74,6 +74,7 @@ func (a *assessor) grade(f *Finding, changes []diff.Change) {
 	if f.Old != nil {
 		g.evolution = base.Evolution
 	}
+	changes = append(changes, a.againstEarlier(f, changes, g.transitiveMode())...)
 	f.Changes = g.apply(changes)
 	if taken, ok := unexplainedMajor(f); ok {
 		// A format's own rules leave no room for a word.

@@ -18,7 +18,7 @@ func LintAll(t tree.Tree, anywhere bool, p *policy.Policy, policyProblems []cont
 	if err != nil {
 		return nil, err
 	}
-	a := lint(read.Sorted(), p, policyProblems)
+	a := lint(read.Sorted(), p.With(portsOf(read)...), policyProblems)
 	a.note(unreviewed(slices.Values(slices.Sorted(maps.Keys(t))), read)...)
 	if len(policyProblems) == 0 {
 		a.note(unknownContracts(p, "", a.contracts)...)
@@ -32,7 +32,7 @@ func Lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Pro
 }
 
 func lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Problem) *assessor {
-	a := newAssessor(p, "", "")
+	a := newAssessor(p, Input{})
 	a.Listing = true
 	a.note(policyProblems...)
 	for _, f := range files {

@@ -21,6 +21,10 @@ type PolicyFile struct {
 type loadedPolicy struct {
 	*policy.Policy
 	problems []contract.Problem
+	// isDefault marks the organisation's.
+	isDefault bool
+	// declared counts the consumers in the file itself.
+	declared int
 }
 
 func (f *PolicyFile) load() (loadedPolicy, error) {
@@ -28,7 +32,10 @@ func (f *PolicyFile) load() (loadedPolicy, error) {
 		return loadedPolicy{Policy: &policy.Policy{}}, nil
 	}
 	p, problems, err := policy.Read(f.Path, f.File)
-	return loadedPolicy{p, problems}, err
+	if err != nil {
+		return loadedPolicy{}, err
+	}
+	return loadedPolicy{Policy: p, problems: problems, declared: len(p.Consumers)}, nil
 }
 
 func (p loadedPolicy) broken() bool { return len(p.problems) > 0 }
@@ -44,30 +51,41 @@ type policies struct {
 	edited, given bool
 }
 
-func loadPolicies(in Input, before, after tree.Tree) (p policies, err error) {
-	load := func(t tree.Tree) (loadedPolicy, error) {
-		chosen := in.Policy
-		if file, ok := t[policy.Path]; ok && chosen == nil {
-			chosen = &PolicyFile{Path: policy.Path, File: file}
-		}
-		if chosen == nil && in.DefaultPolicy != nil {
-			fallback, err := in.DefaultPolicy()
-			if err != nil {
-				return loadedPolicy{}, err
-			}
-			chosen = fallback
-		}
-		return chosen.load()
+// rules returns the tree that says what is enforced, and who may approve.
+func (in Input) rules() tree.Tree {
+	if in.Trunk != nil {
+		return in.Trunk
 	}
-	if p.base, err = load(in.Base); err != nil {
+	return in.Base
+}
+
+func policyIn(t tree.Tree, in Input) (loadedPolicy, error) {
+	file, hasOwn := t[policy.Path]
+	switch {
+	case in.Policy != nil || !hasOwn && in.DefaultPolicy == nil:
+		return in.Policy.load()
+	case hasOwn:
+		return (&PolicyFile{Path: policy.Path, File: file}).load()
+	}
+	fallback, err := in.DefaultPolicy()
+	if err != nil {
+		return loadedPolicy{}, err
+	}
+	p, err := fallback.load()
+	p.isDefault = true
+	return p, err
+}
+
+func loadPolicies(in Input, before, after tree.Tree) (p policies, err error) {
+	if p.base, err = policyIn(in.rules(), in); err != nil {
 		return p, err
 	}
 	p.before, p.after, p.given = p.base, p.base, in.Policy != nil
 	if p.edited = !p.given && !tree.Same(before, after, policy.Path); p.edited {
-		if p.before, err = load(before); err != nil {
+		if p.before, err = policyIn(before, in); err != nil {
 			return p, err
 		}
-		p.after, err = load(after)
+		p.after, err = policyIn(after, in)
 	}
 	if p.before.broken() {
 		p.before = p.base
@@ -84,9 +102,9 @@ func loadPolicies(in Input, before, after tree.Tree) (p policies, err error) {
 func (a *assessor) policyEdit(p policies) {
 	if p.base.broken() && (a.Noteworthy() || p.given) {
 		// Who must approve cannot be known, so the wrong people are not named.
-		a.Requirements = nil
+		a.Requirements, a.Notices, a.Waits = nil, nil, nil
 		for _, f := range a.Findings {
-			f.Consumers = nil
+			f.Consumers, f.Downstream = nil, nil
 		}
 		a.Problems = slices.DeleteFunc(a.Problems, func(p Problem) bool { return p.Warning })
 		for _, problem := range p.base.problems {
@@ -147,23 +165,26 @@ func (a *assessor) holdsDefaults() bool { return path.Base(a.repository) == poli
 
 // unknownContracts warns of consumers whose declarations protect nothing.
 func unknownContracts(p *policy.Policy, repository string, contracts []*contract.Contract) []contract.Problem {
+	var problems []contract.Problem
+	for _, d := range p.Consumers {
+		if d.Repository == "" && !d.Port && !slices.ContainsFunc(contracts, func(c *contract.Contract) bool { return d.Names(repository, c) }) {
+			problems = append(problems, unknownContract(d, contracts))
+		}
+	}
+	return problems
+}
+
+func unknownContract(d policy.Consumer, contracts []*contract.Contract) contract.Problem {
 	var ids []string
 	for _, c := range contracts {
 		ids = append(ids, c.ID)
 	}
-	var problems []contract.Problem
-	for _, d := range p.Consumers {
-		if d.Repository != "" || slices.ContainsFunc(contracts, func(c *contract.Contract) bool { return d.Names(repository, c) }) {
-			continue
-		}
-		remedy := "Use an id that `countersign lint` lists, or a path."
-		if nearest, ok := policy.Nearest(d.Contract, ids); ok {
-			remedy = fmt.Sprintf("Did you mean %s?", quote(nearest))
-		}
-		problems = append(problems, contract.Problem{
-			Code: contract.UnknownContract, Warning: true, Pos: d.Pos, Remedy: remedy,
-			Message: fmt.Sprintf("The consumer %s names the contract %s, which was not found.", quote(d.Name), quote(d.Contract)),
-		})
+	remedy := "Use an id that `countersign lint` lists, or a path."
+	if nearest, ok := policy.Nearest(d.Contract, ids); ok {
+		remedy = fmt.Sprintf("Did you mean %s?", quote(nearest))
 	}
-	return problems
+	return contract.Problem{
+		Code: contract.UnknownContract, Warning: true, Pos: d.Pos, Remedy: remedy,
+		Message: fmt.Sprintf("The consumer %s names the contract %s, which was not found.", quote(d.Name), quote(d.Contract)),
+	}
 }

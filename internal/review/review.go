@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
@@ -22,12 +23,33 @@ type Assessment struct {
 	Problems []Problem
 	// Requirements are the approvals needed, those of every finding included.
 	Requirements []*Requirement
+	// Waits hold up breaks, and Notices tell consumers of deprecations.
+	Waits   []*Wait
+	Notices []*Notice
+	// Waivers are those that lift anything.
+	Waivers []Waiver
+	// Expires is when the verdict may change with nothing else happening, if ever.
+	Expires time.Time
+	// Unseeing is set where there are breaks, and no sight of other repositories.
+	Unseeing bool
 	// PolicyChanged is set where the policy is edited in more than formatting, and
 	// PolicyEdits say how, in a sentence each.
 	PolicyChanged bool
 	PolicyEdits   []string
 	// Listing is set where contracts were read and not compared.
 	Listing bool
+
+	// contents stands for the files that have changed.
+	contents string
+	admins   []policy.Handle
+}
+
+// A Notice tells a consumer that something it relies on is now deprecated.
+type Notice struct {
+	Node
+	Handles   []policy.Handle
+	Subjects  []string
+	Exemption Exemption
 }
 
 // A Finding is what has happened to one contract.
@@ -49,7 +71,12 @@ type Finding struct {
 	Exemption Exemption
 	// Consumers has one entry for each consumer, spared or not.
 	Consumers []*Requirement
+	// Downstream is where the data of the affected consumers goes on to.
+	Downstream []Link
 }
+
+// Breaks reports whether the finding takes back a promise.
+func (f *Finding) Breaks() bool { return f.Old != nil && !f.Beside && f.Bump == contract.Major }
 
 // Contract returns the new version, or the old one of a contract that is removed.
 func (f *Finding) Contract() *contract.Contract {
@@ -76,6 +103,8 @@ type Problem struct {
 	Exemption Exemption
 	// Fix is the text that would mend a version where it stands, if any would.
 	Fix *Fix
+	// Draft has the lines of a text that would mend it.
+	Draft []string
 }
 
 // A Fix replaces the text Old at a problem's position.
@@ -84,22 +113,22 @@ type Fix struct{ Old, New string }
 // A Requirement is one party's approval.
 type Requirement struct {
 	Party Party
-	// Name is the consumer's.
+	// Name is the consumer's or the owner's, and Home where a consumer is declared.
 	Name string
+	Home contract.Home
 	// Contract is what the contract is called, where the approval is about one.
 	Contract  string
 	Breaks    []Break
 	Exemption Exemption
-	// OnOtherVersion marks a consumer whose declared range leaves out the contract.
-	OnOtherVersion bool
 	// Pos is where the consumer is declared.
 	Pos contract.Position
 
 	// Approvers are the first of the panels that can answer.
 	Approvers Panel
 	State     State
-	// By is the person whose review brought the state about.
-	By Person
+	// By is the person whose Review brought the state about.
+	By     Person
+	Review int64
 	// Unseen are the breaks that a lapsed approval does not cover. There are
 	// none where it is not known what the approver saw.
 	Unseen []Break
@@ -122,6 +151,7 @@ const (
 	// ForUnknown stands in for consumers that nobody has declared.
 	ForUnknown Party = "fallback"
 	ForPolicy  Party = "policy"
+	ForOwner   Party = "owner"
 )
 
 // A Panel is people of whom any one may approve.
@@ -153,10 +183,24 @@ const (
 	Lapsed           State = "lapsed"
 	ChangesRequested State = "changes_requested"
 	Approved         State = "approved"
+	Waived           State = "waived"
 )
 
 // Outstanding reports whether the requirement is still to be met.
-func (r *Requirement) Outstanding() bool { return r.State != Approved && r.State != Spared }
+func (r *Requirement) Outstanding() bool {
+	return r.State != Approved && r.State != Spared && r.State != Waived
+}
+
+// Subjects returns, sorted, the elements that break.
+func (r *Requirement) Subjects() (subjects []string) {
+	for _, b := range r.Breaks {
+		if b.Subject != "" {
+			subjects = append(subjects, b.Subject)
+		}
+	}
+	slices.Sort(subjects)
+	return slices.Compact(subjects)
+}
 
 // A Break is one thing that an approval covers.
 type Break struct {
@@ -177,11 +221,17 @@ func fingerprint(contractKey, rule, subject, before, after string) Fingerprint {
 	return Fingerprint(hex.EncodeToString(sum[:16]))
 }
 
-// Fingerprints returns, sorted, those of every break that needs anyone's approval.
+// Fingerprints returns, sorted, those of every break that needs anyone's approval,
+// or has to wait.
 func (a *Assessment) Fingerprints() []Fingerprint {
 	all := []Fingerprint{}
 	for _, r := range a.Requirements {
 		for _, b := range r.Breaks {
+			all = append(all, b.Fingerprints...)
+		}
+	}
+	for _, w := range a.Waits {
+		for _, b := range w.Breaks {
 			all = append(all, b.Fingerprints...)
 		}
 	}
@@ -220,10 +270,13 @@ func (a *Assessment) Verdict() Verdict {
 			blocks(NeedsApproval, r.Exemption)
 		}
 	}
+	if a.Awaits(ReviewPeriod) || a.Awaits(FirstIndex) {
+		blocks(NeedsApproval, Enforced)
+	}
 	return verdict
 }
 
 // Noteworthy reports whether anything has changed that people should be told of.
 func (a *Assessment) Noteworthy() bool {
-	return a.PolicyChanged || len(a.Findings) > 0 || a.Verdict() != Pass
+	return a.PolicyChanged || len(a.Findings) > 0 || len(a.Waivers)+len(a.Requirements) > 0 || a.Verdict() != Pass
 }

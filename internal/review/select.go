@@ -80,7 +80,7 @@ func (a *assessor) isCovered(p match.Pair[*contract.Contract]) bool {
 	}
 	theirs := declarationsOf(a.policy, a.repository, a.tip(user.Old))
 	return !slices.ContainsFunc(declarationsOf(a.policy, a.repository, a.tip(p.Old)), func(d contract.Consumer) bool {
-		return len(d.Fields) > 0 || !slices.ContainsFunc(theirs, func(e contract.Consumer) bool { return e.Pos == d.Pos })
+		return len(d.Fields) > 0 || !slices.ContainsFunc(theirs, d.SameAs)
 	})
 }
 
@@ -118,7 +118,8 @@ func (a *assessor) requireAllApprovals() {
 		}
 	}
 	for _, f := range findings {
-		a.requireApprovals(f, func(c diff.Change) bool { return f.holds(c) && inherited[c.Edit()] })
+		announced := a.checkRemovals(f, a.settingsFor(f))
+		a.requireApprovals(f, func(i int) bool { return announced[i] || f.holds(f.Changes[i]) && inherited[f.Changes[i].Edit()] })
 	}
 }
 

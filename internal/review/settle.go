@@ -175,7 +175,7 @@ func (s settler) hear(ctx context.Context, r *Requirement, members []Person) err
 			r.Round = review.ID
 		}
 		if state != Waiting && stateRank[state] >= stateRank[r.State] {
-			r.State, r.By, r.Unseen = state, review.By, unseen
+			r.State, r.By, r.Review, r.Unseen = state, review.By, review.ID, unseen
 		}
 	}
 	return nil

@@ -35,7 +35,7 @@ func (a *assessor) usageOf(d contract.Consumer, old, base *contract.Contract) (u
 // isElsewhere reports whether a field is that of another contract which the same
 // declaration names, as it does all those in a file or a package.
 func (a *assessor) isElsewhere(d contract.Consumer, c *contract.Contract, path string) bool {
-	i := slices.IndexFunc(a.policy.Consumers, func(declared policy.Consumer) bool { return declared.Pos == d.Pos })
+	i := slices.IndexFunc(a.policy.Consumers, func(declared policy.Consumer) bool { return declared.SameAs(d) })
 	return i >= 0 && slices.ContainsFunc(a.base, func(other *contract.Contract) bool {
 		return newUsage(d).addFrom(other, path) && other.Family() != c.Family() && a.policy.Consumers[i].Names(a.repository, other)
 	})
@@ -114,6 +114,17 @@ func (u usage) minds(c diff.Change) bool {
 		return false
 	}
 	return (isBreak(c) || u.Strict && c.Rule.Widens) && !slices.Contains(u.Tolerates, c.Rule.ID)
+}
+
+// reliesOn returns the targets of a change on which any of some usages rely.
+func reliesOn(usages []usage, c diff.Change, minds func(usage, diff.Change) bool) []diff.Target {
+	return slices.DeleteFunc(slices.Clone(c.Targets), func(t diff.Target) bool {
+		return !slices.ContainsFunc(usages, func(u usage) bool { return minds(u, c) && u.covers(t) })
+	})
+}
+
+func (u usage) isNotifiedOf(c diff.Change) bool {
+	return c.Rule == diff.Deprecated && !u.minds(c) && !slices.Contains(u.Tolerates, c.Rule.ID)
 }
 
 // covers reports whether the consumer relies on the target.

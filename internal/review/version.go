@@ -70,6 +70,7 @@ func (a *assessor) checkVersion(f *Finding, base *contract.Contract, g grader) {
 		found = checkDeclared(&p, f, owed)
 	}
 	if found {
+		a.faults[f] = true
 		a.report(p)
 	}
 }

@@ -66,7 +66,10 @@ func TestRealPayloads(t *testing.T) {
 	acted := strings.Fields(`check_run.rerequested check_suite.rerequested membership.removed
 		pull_request.opened pull_request.reopened pull_request.synchronize pull_request.closed
 		pull_request.ready_for_review pull_request.converted_to_draft pull_request_review.dismissed
-		team.created team.edited team.deleted team.added_to_repository team.removed_from_repository`)
+		team.created team.edited team.deleted team.added_to_repository team.removed_from_repository
+		installation.created installation.deleted installation.new_permissions_accepted installation.unsuspend
+		installation_repositories.added installation_repositories.removed merge_group.checks_requested
+		repository.created repository.renamed repository.transferred`)
 	w := newWorld(t)
 	// The payloads' installations are not the simulator's.
 	w.failing("/access_tokens", http.StatusNotFound)

@@ -31,8 +31,9 @@ type Config struct {
 	GitHubURL  string
 	Database   string
 	Log        *slog.Logger
-	// RetryDelay is that of worker.Config.
+	// RetryDelay and Now are those of worker.Config.
 	RetryDelay time.Duration
+	Now        func() time.Time
 }
 
 // A Server is the running app.
@@ -73,7 +74,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	if s.store, err = store.Open(ctx, c.Database); err != nil {
 		return nil, errors.Join(fmt.Errorf("COUNTERSIGN_DATABASE: %w", err), listener.Close())
 	}
-	if s.queue, err = worker.New(worker.Config{Store: s.store, App: app, Log: c.Log, RetryDelay: c.RetryDelay}); err == nil {
+	if s.queue, err = worker.New(worker.Config{Store: s.store, App: app, Log: c.Log, RetryDelay: c.RetryDelay, Now: c.Now}); err == nil {
 		err = s.queue.Start(ctx)
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -59,6 +60,8 @@ type world struct {
 	config   server.Config
 	server   *server.Server
 	branches int
+	// ahead is how far the clock of the server and of GitHub has been moved on.
+	ahead atomic.Int64
 
 	mu    sync.Mutex
 	calls []string
@@ -76,6 +79,7 @@ func newWorld(t *testing.T, more ...files) *world {
 	t.Cleanup(hub.Close)
 	conform.Watch(t, hub)
 	w := &world{T: t, hub: hub, org: hub.Org("acme")}
+	hub.SetClock(w.now)
 	w.author, w.maintainer, w.lead = hub.User("producer"), hub.User("maintainer"), hub.User("finance-lead")
 	initial := files{ordersPath: original, policy.Path: financePolicy, "README.md": "Shop\n"}
 	for _, f := range more {
@@ -99,7 +103,7 @@ func newWorld(t *testing.T, more ...files) *world {
 		Listen: "127.0.0.1:0", GitHubURL: hub.URL(), Database: filepath.Join(t.TempDir(), "a b?.db"),
 		AppID: hub.App().ID, PrivateKey: hub.App().PrivateKey, WebhookSecret: hub.App().WebhookSecret,
 		Log:        slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		RetryDelay: 10 * time.Millisecond,
+		RetryDelay: 10 * time.Millisecond, Now: w.now,
 	}
 	w.start()
 	t.Cleanup(func() {
@@ -110,7 +114,35 @@ func newWorld(t *testing.T, more ...files) *world {
 			t.Log(w.logged())
 		}
 	})
+	w.org.Install()
+	w.settle()
 	return w
+}
+
+func (w *world) now() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }
+
+// pass lets the server finish, and then moves the clock on.
+func (w *world) pass(d time.Duration) {
+	w.Helper()
+	w.settle()
+	w.ahead.Add(int64(d))
+}
+
+// merge merges a change that passes.
+func (w *world) merge(change files) {
+	w.Helper()
+	p := w.open(change)
+	w.expect(p, success)
+	p.Merge()
+}
+
+func (w *world) lacks(text string, parts ...string) {
+	w.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			w.Fatalf("%q stands in:\n%s", part, text)
+		}
+	}
 }
 
 // Write takes the server's log.

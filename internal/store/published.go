@@ -47,6 +47,9 @@ type Ask struct {
 	Round  int64
 }
 
+// Notification is the Round of a mention that asks for no review.
+const Notification = -1
+
 // Asks returns the requests that have been made.
 func (q Queries) Asks(ctx context.Context, k Key) ([]Ask, error) {
 	return list(ctx, q, func(a *Ask) []any { return []any{&a.Handle, &a.Round} },

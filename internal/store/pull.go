@@ -73,9 +73,24 @@ func (q Queries) Remember(ctx context.Context, r Repository, number int, s Sight
 }
 
 // Observe notes what the API says of a pull request.
-func (q Queries) Observe(ctx context.Context, k Key, head string, open bool) error {
-	return q.exec(ctx, `UPDATE pulls SET head = $3, is_open = $4 WHERE repository_id = $1 AND number = $2`,
-		k.Repository, k.Number, head, open)
+func (q Queries) Observe(ctx context.Context, k Key, head, trunk string, open bool) error {
+	return q.exec(ctx, `UPDATE pulls SET head = $3, trunk = $4, is_open = $5 WHERE repository_id = $1 AND number = $2`,
+		k.Repository, k.Number, head, trunk, open)
+}
+
+// SetDue records when a verdict may change by itself. The zero time is never.
+func (q Queries) SetDue(ctx context.Context, k Key, at time.Time) error {
+	return q.exec(ctx, `UPDATE pulls SET due_at = $3 WHERE repository_id = $1 AND number = $2 AND due_at <> $3`, k.Repository, k.Number, max(0, at.Unix()))
+}
+
+// Due returns the pull requests whose time has come.
+func (q Queries) Due(ctx context.Context, now time.Time) ([]Key, error) {
+	return q.keys(ctx, `due_at BETWEEN 1 AND $1`, now.Unix())
+}
+
+// StackedOn returns the open pull requests in stacks that are meant for a branch.
+func (q Queries) StackedOn(ctx context.Context, repository int64, trunk string) ([]Key, error) {
+	return q.keys(ctx, `repository_id = $1 AND is_open AND trunk = $2`, repository, trunk)
 }
 
 // Want counts one more reason to review a pull request.

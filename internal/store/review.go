@@ -3,10 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -74,30 +71,19 @@ func (q Queries) Shown(ctx context.Context, k Key, head, base string, at time.Ti
 	return breaks, err
 }
 
-// fingerprints is a column that holds a JSON array, or NULL where it is unknown.
-type fingerprints []review.Fingerprint
-
-func (f fingerprints) Value() (driver.Value, error) {
-	data, err := json.Marshal(append([]review.Fingerprint{}, f...))
-	return string(data), err
-}
-
-func (f *fingerprints) Scan(column any) error {
-	var text sql.NullString
-	if err := text.Scan(column); err != nil || !text.Valid {
-		return err
+// Published returns when each break of a pull request was first shown.
+func (q Queries) Published(ctx context.Context, k Key) (map[review.Fingerprint]time.Time, error) {
+	type showing struct {
+		at     time.Time
+		breaks fingerprints
 	}
-	return json.Unmarshal([]byte(text.String), f)
-}
-
-// seconds is a column that holds a time.
-type seconds time.Time
-
-func (s *seconds) Scan(column any) error {
-	n, ok := column.(int64)
-	if !ok {
-		return fmt.Errorf("a time is stored as %T", column)
+	showings, err := list(ctx, q, func(s *showing) []any { return []any{(*seconds)(&s.at), &s.breaks} },
+		`SELECT shown_at, breaks FROM showings WHERE repository_id = $1 AND number = $2 ORDER BY shown_at DESC`, k.Repository, k.Number)
+	published := map[review.Fingerprint]time.Time{}
+	for _, s := range showings {
+		for _, f := range s.breaks {
+			published[f] = s.at
+		}
 	}
-	*s = seconds(time.Unix(n, 0))
-	return nil
+	return published, err
 }

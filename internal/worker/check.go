@@ -6,8 +6,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/report"
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/store"
@@ -50,6 +53,9 @@ func (r *run) check(ctx context.Context) (*review.Assessment, error) {
 		if err := r.stillCurrent(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if err := r.record(ctx, all[0].Assessment); err != nil {
+		return nil, err
 	}
 	return all[0].Assessment, r.publish(ctx, c, r.known.Forced)
 }
@@ -113,7 +119,7 @@ const maxAnnotations = 200
 func newCheck(j judged) github.Check {
 	// Harmless changes are in the summary, and would only clutter the diff.
 	marks := slices.DeleteFunc(report.Annotations(j.Assessment), func(a report.Annotation) bool {
-		return a.Severity == report.Notice || a.Pos.Line == 0 || a.Pos.Path == defaultPolicyName
+		return a.Severity == report.Notice || a.Pos.Line == 0 || a.Pos.Path == defaultPolicyName || strings.HasSuffix(a.Pos.Path, ":"+policy.Path)
 	})
 	return github.Check{
 		Head: j.Head, Number: j.Number, Conclusion: conclusions[j.Verdict()],
@@ -148,8 +154,9 @@ func (r *run) publish(ctx context.Context, c github.Check, force bool) error {
 	return r.Store.SetCheck(ctx, repository, c.Head, written)
 }
 
+// sighting dates a listing back, so that it yields to an event of the same second.
 func sighting(p github.Pull) store.Sighting {
-	return store.Sighting{Head: p.Head, Base: p.Base, Closed: !p.Open, At: p.UpdatedAt}
+	return store.Sighting{Head: p.Head, Base: p.Base, Closed: !p.Open, At: p.UpdatedAt.Add(-time.Second)}
 }
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -32,12 +32,16 @@ func (q *Queue) workOnPush(ctx context.Context, job *river.Job[pushJob]) error {
 	isPolicy := func(path string) bool { return path == policy.Path }
 	newDefaults := push.Repo.Name == policy.DefaultsRepository && push.ToDefault && touches(ctx, repo, push, isPolicy)
 	pulls, listErr := repo.OpenPulls(ctx, push.Branch)
-	if listErr == nil && !newDefaults && (len(pulls) == 0 || !touches(ctx, repo, push, matters)) {
+	stacked, err := q.Store.StackedOn(ctx, push.Repo.ID, push.Branch)
+	if err != nil {
+		return err
+	}
+	if listErr == nil && !newDefaults && (len(pulls)+len(stacked) == 0 || !touches(ctx, repo, push, matters)) {
 		return nil
 	}
 	// This comes first, so that whoever is woken after it sees the push.
 	tip, _ := repo.Tip(ctx, push.Branch)
-	err := q.Store.Update(ctx, func(tx store.Tx) error {
+	err = q.Store.Update(ctx, func(tx store.Tx) error {
 		var known []store.Key
 		var err error
 		if newDefaults {
@@ -49,7 +53,7 @@ func (q *Queue) workOnPush(ctx context.Context, job *river.Job[pushJob]) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(q.wake(ctx, tx, false, known...), q.wakeListed(ctx, tx, push.Repo, pulls, false))
+		return errors.Join(q.wake(ctx, tx, false, append(known, stacked...)...), q.wakeListed(ctx, tx, push.Repo, pulls, false))
 	})
 	switch {
 	case err != nil:

@@ -2,7 +2,10 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"github.com/riverqueue/river"
 
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/store"
@@ -16,15 +19,22 @@ func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 		if isNew, err := tx.Accept(ctx, e.Delivery, e.Name, time.Now()); !isNew {
 			return err
 		}
+		if err := q.keepIndex(ctx, tx, e); err != nil {
+			return err
+		}
 		var keys []store.Key
 		var err error
 		switch {
+		case e.Command != nil:
+			keys, err = recordCommand(ctx, tx, repo, e.Command)
+		case e.Group != nil:
+			err = q.recordGroup(ctx, tx, repo, e.Group)
 		case e.Pull != nil:
 			keys, err = recordPull(ctx, tx, repo, e)
 		case e.Push != nil:
 			_, err = q.client.InsertTx(ctx, tx.SQL, pushJob{repo, e.Push.Branch, e.Push.Before, e.Push.After, e.Push.ToDefault}, nil)
 		case e.Rerun != nil:
-			_, err = q.client.InsertTx(ctx, tx.SQL, rerunJob{repo, e.Rerun.Head, e.Rerun.Number}, nil)
+			err = q.recordRerun(ctx, tx, repo, e.Rerun)
 		case e.Comment != nil:
 			keys, err = tx.WithComment(ctx, store.Key{Repository: repo.ID, Number: e.Comment.Number}, e.Comment.ID)
 		case e.PeopleChanged:
@@ -46,4 +56,61 @@ func recordPull(ctx context.Context, tx store.Tx, repo store.Repository, e webho
 		})
 	}
 	return []store.Key{key}, err
+}
+
+// keepIndex queues what an event means for the index of declarations.
+func (q *Queue) keepIndex(ctx context.Context, tx store.Tx, e webhooks.Event) error {
+	var job river.JobArgs = listJob{e.Installation}
+	if e.Push != nil && e.Push.ToDefault {
+		installation, errInstallation := tx.Installation(ctx, e.Installation)
+		listed, errListed := tx.Repository(ctx, e.Repository.ID)
+		// Whatever is yet to be listed will be read after that.
+		if err := errors.Join(errInstallation, errListed); err != nil || installation.ID == 0 {
+			return err
+		}
+		if listed.Installation == e.Installation && listed.DefaultBranch == e.Push.Branch {
+			job = readJob{listed.ID, e.Push.Before}
+		}
+	} else if !e.RepositoriesChanged {
+		return nil
+	}
+	_, err := q.client.InsertTx(ctx, tx.SQL, job, nil)
+	return err
+}
+
+// recordCommand binds a command to what was outstanding when it was written,
+// however late its webhook is.
+func recordCommand(ctx context.Context, tx store.Tx, repo store.Repository, c *webhooks.Command) ([]store.Key, error) {
+	key, err := tx.Remember(ctx, repo, c.Number, store.Sighting{})
+	if err != nil {
+		return nil, err
+	}
+	then, err := tx.StandingAt(ctx, key, c.CreatedAt)
+	if err != nil {
+		return nil, err
+	}
+	return []store.Key{key}, tx.AddCommand(ctx, key, store.Command{
+		ID: c.ID, By: review.Person{ID: c.UserID, Login: c.Login}, Verb: c.Verb, Argument: c.Argument, Covers: then.Outstanding,
+	})
+}
+
+func (q *Queue) recordGroup(ctx context.Context, tx store.Tx, repo store.Repository, g *webhooks.Group) error {
+	err := tx.AddGroup(ctx, repo.ID, store.Group{Head: g.Head, Parent: g.Parent, Branch: g.Branch, Number: g.Number, Open: !g.Destroyed})
+	if err == nil && !g.Destroyed {
+		_, err = q.client.InsertTx(ctx, tx.SQL, groupJob{repo, g.Head}, nil)
+	}
+	return err
+}
+
+func (q *Queue) recordRerun(ctx context.Context, tx store.Tx, repo store.Repository, rerun *webhooks.Rerun) error {
+	group, err := tx.Group(ctx, repo.ID, rerun.Head)
+	if err != nil {
+		return err
+	}
+	var job river.JobArgs = rerunJob{repo, rerun.Head, rerun.Number}
+	if group.Open {
+		job = groupJob{repo, group.Head}
+	}
+	_, err = q.client.InsertTx(ctx, tx.SQL, job, nil)
+	return err
 }

@@ -80,17 +80,15 @@ func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
 }
 
 func (r *run) review(ctx context.Context) (err error) {
-	defer func() {
-		// A bug must end in a failed check, not in none.
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
+	defer recoverAs(&err)
 	if r.pull, err = r.repo.Pull(ctx, r.known.Key.Number); err != nil {
 		return err
 	}
-	if err := r.observe(ctx); err != nil || !r.pull.Open {
+	if err := r.observe(ctx); err != nil {
 		return err
+	}
+	if !r.pull.Open {
+		return errors.Join(r.hear(ctx, nil), r.answer(ctx))
 	}
 	own, err := r.check(ctx)
 	if err != nil {
@@ -98,6 +96,13 @@ func (r *run) review(ctx context.Context) (err error) {
 	}
 	r.checked = true
 	return r.tell(ctx, own)
+}
+
+// recoverAs turns a panic into an error, so that a bug ends in a failed check and not in none.
+func recoverAs(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+	}
 }
 
 // observe notes where the pull request stands. If it has left a commit, others
@@ -109,7 +114,12 @@ func (r *run) observe(ctx context.Context) error {
 		if !r.pull.Open {
 			head = ""
 		}
-		if err := tx.Observe(ctx, key, head, r.pull.Open); err != nil || left == "" || left == head {
+		if !r.pull.MergedAt.IsZero() {
+			if err := r.recordMerge(ctx, tx); err != nil {
+				return err
+			}
+		}
+		if err := tx.Observe(ctx, key, head, r.pull.Trunk, r.pull.Open); err != nil || left == "" || left == head {
 			return err
 		}
 		others, err := tx.AtHead(ctx, key.Repository, left)
@@ -144,12 +154,7 @@ func (r *run) explain(ctx context.Context, failure error, attempt int, retrying 
 	defer cancel()
 	defer r.heads.lock(headKey{r.known.Repo.ID, head})()
 
-	cause, limited := "an error inside Countersign, which its log describes.", false
-	if call := new(github.Error); errors.As(failure, &call) {
-		cause, limited = call.Public(), call.Wait > 0
-	} else if errors.Is(failure, context.DeadlineExceeded) {
-		cause = "the review took too long."
-	}
+	cause, limited := causeOf(failure)
 	last, err := r.Store.Check(ctx, r.known.Repo.ID, head)
 	if err == nil && attempt == 1 && !limited && !last.MayPass {
 		return
@@ -161,4 +166,18 @@ func (r *run) explain(ctx context.Context, failure error, attempt int, retrying 
 	if err := r.publish(ctx, c, false); err != nil {
 		r.log.Warn("failure not published", "error", err)
 	}
+}
+
+// causeOf describes a failure in words that can be shown anywhere, and reports
+// whether it is a rate limit.
+func causeOf(failure error) (cause string, limited bool) {
+	switch call, isCall := errors.AsType[*github.Error](failure); {
+	case isCall:
+		return call.Public(), call.Wait > 0
+	case errors.Is(failure, context.DeadlineExceeded):
+		return "the review took too long.", false
+	case errors.Is(failure, errUnknownEntry):
+		return errUnknownEntry.Error() + ".", false
+	}
+	return "an error inside Countersign, which its log describes.", false
 }

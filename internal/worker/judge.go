@@ -2,9 +2,10 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"sync"
-	"time"
 
 	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/review"
@@ -15,38 +16,83 @@ import (
 // repository may be private, and is not named in reports.
 const defaultPolicyName = "the organisation's countersign.yml"
 
-// judge assesses a pull request and settles its approvals.
+// judge assesses a pull request and settles what it needs.
 func (r *run) judge(ctx context.Context, p github.Pull) (*review.Assessment, error) {
-	key := store.Key{Repository: r.known.Repo.ID, Number: p.Number}
-	a, err := r.assess(ctx, p.Head, p.Base)
+	a, err := r.assess(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Store.Show(ctx, key, p.Head, p.Base, a.Fingerprints(), time.Now()); err != nil {
+	if a.Awaits(review.FirstIndex) && r.indexedSoon(ctx, r.known.Repo.Installation) {
+		return nil, errOvertaken
+	}
+	if err := r.Store.Show(ctx, r.keyOf(p), p.Head, p.Base, a.Fingerprints(), r.Now()); err != nil {
 		return nil, err
 	}
-	recorded, err := r.recordedReviews(ctx, key)
-	if err != nil || len(a.Requirements) == 0 {
-		return a, err
+	if p.Number == r.pull.Number {
+		if err := r.hear(ctx, a); err != nil {
+			return nil, err
+		}
 	}
-	listed, err := r.repo.Reviews(ctx, p.Number)
-	if err != nil {
-		return nil, err
-	}
-	return a, a.Settle(ctx, r.repo.Directory(), p.Author, mergeReviews(listed, recorded))
+	return a, r.settle(ctx, p, a)
 }
 
-// assess compares a commit with the tip of a branch.
-func (r *run) assess(ctx context.Context, head, branch string) (*review.Assessment, error) {
-	tip, err := r.repo.Tip(ctx, branch)
+func (r *run) keyOf(p github.Pull) store.Key {
+	return store.Key{Repository: r.known.Repo.ID, Number: p.Number}
+}
+
+// settle applies a pull request's reviews, the time that has passed, and its waivers.
+func (r *run) settle(ctx context.Context, p github.Pull, a *review.Assessment) error {
+	recorded, err := r.recordedReviews(ctx, p)
+	if err != nil {
+		return err
+	}
+	if len(a.Requirements) > 0 {
+		listed, err := r.repo.Reviews(ctx, p.Number)
+		if err != nil {
+			return err
+		}
+		if err := a.Settle(ctx, r.repo.Directory(), p.Author, mergeReviews(listed, recorded)); err != nil {
+			return err
+		}
+	}
+	published, errPublished := r.Store.Published(ctx, r.keyOf(p))
+	waivers, errWaivers := r.waivers(ctx, r.keyOf(p))
+	a.Clock(r.Now(), published)
+	a.Waive(waivers)
+	return errors.Join(errPublished, errWaivers)
+}
+
+// assess compares a pull request's head with the tip of its base.
+func (r *run) assess(ctx context.Context, p github.Pull) (*review.Assessment, error) {
+	tip, err := r.repo.Tip(ctx, p.Base)
 	if err != nil {
 		return nil, err
 	}
-	mergeBase, err := r.repo.MergeBase(ctx, tip, head)
+	mergeBase, err := r.repo.MergeBase(ctx, tip, p.Head)
 	if err != nil {
 		return nil, err
 	}
-	in := review.Input{Repository: r.repo.FullName(), Branch: branch}
+	return r.assessCommits(ctx, p, tip, mergeBase, p.Head)
+}
+
+func (r *run) assessCommits(ctx context.Context, p github.Pull, tip, mergeBase, head string) (_ *review.Assessment, err error) {
+	own := r.known.Repo
+	own.Owner, own.Name, _ = strings.Cut(r.repo.FullName(), "/")
+	in := review.Input{
+		Repository: own.FullName(), Branch: p.Base, Public: p.Public, Now: r.Now(),
+		Organisation: organisation{r.Queue, ctx, own}, History: r.repo.History(ctx, p.Base, tip),
+	}
+	if p.Trunk != "" {
+		trunk, err := r.repo.Tip(ctx, p.Trunk)
+		if err != nil {
+			return nil, err
+		}
+		if in.Trunk, err = r.repo.Tree(ctx, trunk); err != nil {
+			return nil, err
+		}
+		// What the stack has yet to merge has not been announced.
+		in.Branch, in.History = p.Trunk, r.repo.History(ctx, p.Trunk, trunk)
+	}
 	in.DefaultPolicy = sync.OnceValues(func() (*review.PolicyFile, error) {
 		file, ok, err := r.repo.DefaultPolicy(ctx)
 		if !ok {
@@ -68,7 +114,8 @@ func (r *run) assess(ctx context.Context, head, branch string) (*review.Assessme
 
 // recordedReviews returns the reviews that webhooks reported. For each approval
 // it settles, once, which breaks its giver saw.
-func (r *run) recordedReviews(ctx context.Context, key store.Key) ([]store.Review, error) {
+func (r *run) recordedReviews(ctx context.Context, p github.Pull) ([]store.Review, error) {
+	key := r.keyOf(p)
 	reviews, err := r.Store.Reviews(ctx, key)
 	if err != nil {
 		return nil, err
@@ -81,7 +128,8 @@ func (r *run) recordedReviews(ctx context.Context, key store.Key) ([]store.Revie
 		if err == nil && seen == nil {
 			// The commit was replaced before any review reached it.
 			var a *review.Assessment
-			if a, err = r.assess(ctx, one.Head, one.Base); github.IsNotFound(err) {
+			p.Head, p.Base = one.Head, one.Base
+			if a, err = r.assess(ctx, p); github.IsNotFound(err) {
 				continue
 			} else if err == nil {
 				seen = a.Fingerprints()

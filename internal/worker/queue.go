@@ -12,6 +12,7 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -29,6 +30,8 @@ type Config struct {
 	// RetryDelay is the wait after a first failure, which doubles with each
 	// further one. It is one second by default.
 	RetryDelay time.Duration
+	// Now is the clock for periods, dates and the audit. It is time.Now by default.
+	Now func() time.Time
 }
 
 // A Queue holds the jobs, and works on them between Start and Stop.
@@ -36,6 +39,10 @@ type Queue struct {
 	Config
 	client *river.Client[*sql.Tx]
 	heads  locks[headKey]
+	// These are by installation, and by repository.
+	listings, readings locks[int64]
+	// stopTime ends keepTime, and waits for that.
+	stopTime func()
 }
 
 const (
@@ -52,18 +59,27 @@ var unfinished = []rivertype.JobState{
 	rivertype.JobStateRunning, rivertype.JobStateScheduled,
 }
 
+// once keeps a job from being queued while the same one is.
+var once = &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unfinished}}
+
 // New returns a queue that is not yet working.
 func New(c Config) (*Queue, error) {
 	c.RetryDelay = cmp.Or(c.RetryDelay, time.Second)
+	if c.Now == nil {
+		c.Now = time.Now
+	}
 	q := &Queue{Config: c}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(q.workOnPull))
 	river.AddWorker(workers, river.WorkFunc(q.workOnPush))
 	river.AddWorker(workers, river.WorkFunc(q.workOnRerun))
+	river.AddWorker(workers, river.WorkFunc(q.workOnGroup))
+	river.AddWorker(workers, river.WorkFunc(q.workOnList))
+	river.AddWorker(workers, river.WorkFunc(q.workOnRead))
 	var err error
 	q.client, err = river.NewClient(c.Store.Driver(), &river.Config{
 		Workers:           workers,
-		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: concurrentJobs}},
+		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: concurrentJobs}, indexQueue: {MaxWorkers: indexWorkers}},
 		FetchCooldown:     5 * time.Millisecond,
 		FetchPollInterval: 20 * time.Millisecond,
 		JobTimeout:        jobTimeout,
@@ -77,21 +93,39 @@ func New(c Config) (*Queue, error) {
 // Start takes up what an earlier run left unfinished, and begins to work.
 func (q *Queue) Start(ctx context.Context) error {
 	err := q.Store.Update(ctx, func(tx store.Tx) error {
-		keys, err := tx.Unfinished(ctx)
-		if err != nil {
+		installations, errInstallations := tx.Installations(ctx)
+		keys, errKeys := tx.Unfinished(ctx)
+		if err := errors.Join(errInstallations, errKeys); err != nil {
 			return err
+		}
+		// Repositories may have been pushed to, renamed or removed meanwhile.
+		for _, one := range installations {
+			if _, err := q.client.InsertTx(ctx, tx.SQL, listJob{one.ID}, once); err != nil {
+				return err
+			}
 		}
 		return q.wake(ctx, tx, false, keys...)
 	})
 	if err != nil {
 		return err
 	}
-	return q.client.Start(context.WithoutCancel(ctx))
+	if err := q.client.Start(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
+	var timer sync.WaitGroup
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	timer.Go(func() { q.keepTime(running) })
+	q.stopTime = func() {
+		stop()
+		timer.Wait()
+	}
+	return nil
 }
 
 // Stop lets the running jobs finish until ctx ends, and then cancels them. They
 // run again after the next Start.
 func (q *Queue) Stop(ctx context.Context) error {
+	q.stopTime()
 	if err := q.client.Stop(ctx); !errors.Is(err, ctx.Err()) || err == nil {
 		return err
 	}
@@ -100,8 +134,11 @@ func (q *Queue) Stop(ctx context.Context) error {
 	return q.client.StopAndCancel(ctx)
 }
 
-// Idle reports whether no job is running or waiting.
+// Idle reports whether no job is running, waiting or due.
 func (q *Queue) Idle(ctx context.Context) (bool, error) {
+	if err := q.wakeDue(ctx); err != nil {
+		return false, err
+	}
 	jobs, err := q.client.JobList(ctx, river.NewJobListParams().States(unfinished...).First(1))
 	return err == nil && len(jobs.Jobs) == 0, err
 }
@@ -112,9 +149,7 @@ func (q *Queue) wake(ctx context.Context, tx store.Tx, force bool, keys ...store
 		if err := tx.Want(ctx, key, force); err != nil {
 			return err
 		}
-		inserted, err := q.client.InsertTx(ctx, tx.SQL, pullJob{key}, &river.InsertOpts{
-			UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unfinished},
-		})
+		inserted, err := q.client.InsertTx(ctx, tx.SQL, pullJob{key}, once)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/report"
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/store"
@@ -20,30 +21,47 @@ func (r *run) tell(ctx context.Context, a *review.Assessment) error {
 	if err != nil {
 		return err
 	}
-	// Nobody is disturbed while the author still has work to do.
 	var due []store.Ask
-	if !r.pull.Draft && a.Verdict() == review.NeedsApproval {
+	if r.isRipe(a) {
 		due = slices.DeleteFunc(asksOf(a), func(ask store.Ask) bool { return slices.Contains(made, ask) })
 	}
 	pull := &report.Pull{Draft: r.pull.Draft}
 	for _, ask := range slices.Concat(made, due) {
-		pull.Mentions = append(pull.Mentions, ask.Handle)
+		if ask.Round == store.Notification {
+			pull.Notified = append(pull.Notified, ask.Handle)
+		} else {
+			pull.Mentions = append(pull.Mentions, ask.Handle)
+		}
 	}
+	slices.Sort(pull.Notified)
 	slices.Sort(pull.Mentions)
 	pull.Mentions = slices.Compact(pull.Mentions)
-	return errors.Join(r.comment(ctx, a, pull), r.ask(ctx, due), r.suggest(ctx, a))
+	return errors.Join(r.comment(ctx, a, pull), r.ask(ctx, due), r.suggest(ctx, a), r.answer(ctx))
+}
+
+// isRipe reports whether people may be disturbed: the author has nothing left to
+// do, and it is known who is concerned.
+func (r *run) isRipe(a *review.Assessment) bool {
+	return !r.pull.Draft && a.Verdict() != review.Fail && !a.Awaits(review.FirstIndex)
 }
 
 func asksOf(a *review.Assessment) []store.Ask {
 	var asks []store.Ask
-	for _, r := range a.Requirements {
-		if r.Exemption != review.Enforced || r.State != review.Waiting && r.State != review.Lapsed {
-			continue
-		}
-		for _, h := range r.Approvers.Handles {
-			if ask := (store.Ask{Handle: h, Round: r.Round}); !slices.Contains(asks, ask) {
+	add := func(handles []policy.Handle, round int64) {
+		for _, h := range handles {
+			if ask := (store.Ask{Handle: h, Round: round}); !slices.Contains(asks, ask) {
 				asks = append(asks, ask)
 			}
+		}
+	}
+	for _, r := range a.Requirements {
+		if r.Exemption == review.Enforced && (r.State == review.Waiting || r.State == review.Lapsed) {
+			add(r.Approvers.Handles, r.Round)
+		}
+	}
+	for _, n := range a.Notices {
+		if n.Exemption == review.Enforced {
+			add(n.Handles, store.Notification)
 		}
 	}
 	return asks
@@ -71,12 +89,14 @@ func (r *run) comment(ctx context.Context, a *review.Assessment, pull *report.Pu
 
 func (r *run) ask(ctx context.Context, asks []store.Ask) error {
 	for _, ask := range asks {
-		taken, err := r.repo.RequestReview(ctx, r.pull.Number, ask.Handle)
-		if err != nil {
-			return err
-		}
-		if !taken {
-			r.log.Info("review request refused; the mention has to do", "owner", ask.Handle)
+		if ask.Round != store.Notification {
+			taken, err := r.repo.RequestReview(ctx, r.pull.Number, ask.Handle)
+			if err != nil {
+				return err
+			}
+			if !taken {
+				r.log.Info("review request refused; the mention has to do", "owner", ask.Handle)
+			}
 		}
 		if err := r.Store.AddAsk(ctx, r.known.Key, ask); err != nil {
 			return err

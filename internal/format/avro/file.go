@@ -32,6 +32,7 @@ func parseFile(path string, doc *document.Node) *file {
 	f.isProtocol = doc.Exact("protocol").Value != nil && doc.Exact("type").Value == nil
 	if !f.isProtocol {
 		f.main = f.parse(doc, "")
+		f.main.isContract = true
 		return f
 	}
 	named := &schema{name: qualify(doc.Exact("protocol").Value.Text(), doc.Exact("namespace").Value.Text())}
@@ -87,7 +88,7 @@ func (f *file) define(s *schema) {
 		f.duplicate("type", s.name, s.pos)
 		return
 	}
-	f.names[s.name], f.defined = s, append(f.defined, s)
+	f.names[s.name], f.defined, s.isContract = s, append(f.defined, s), f.isProtocol
 }
 
 func (f *file) invalid(pos contract.Position, message, remedy string) {

@@ -63,7 +63,9 @@ func (p projection) definition(s *schema) *contract.Field {
 	s.view = f
 	// What is said of a contract as a whole is compared there.
 	remarks := element.Remarks(s.pos, s.remarks)
-	p.reader.Heading("avro", remarks)
+	if s.isContract {
+		p.reader.Heading("avro", remarks)
+	}
 	p.reader.Annotate(f, remarks)
 	f.Name, f.ID, f.Aliases, f.Type.Definition = s.simpleName(), s.name, s.aliases, &f.Element
 	switch s.kind {

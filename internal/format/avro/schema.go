@@ -46,6 +46,8 @@ type schema struct {
 	logical          string
 	precision, scale int
 
+	// isContract is set unless the type is only a part of a schema.
+	isContract bool
 	// view is made once for a named type, which also ends recursion.
 	view *contract.Field
 }

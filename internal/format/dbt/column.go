@@ -56,7 +56,9 @@ func (r *reader) columns(m *contract.Model, version *document.Node) (constrained
 		constrained = r.constraints(m, f, listsOf(n, "constraints")) || constrained
 		f.Promises = r.tests(n)
 		meta, traits := remarksOf(columnKeys, n)
-		f.Traits = slices.Concat(f.Traits, traits, element.Remarks(n.Pos, meta).Notes())
+		remarks := element.Remarks(n.Pos, meta)
+		mark, notes := r.elements.Deprecation(remarks)
+		f.Deprecated, f.Traits = mark, slices.Concat(f.Traits, traits, notes, remarks.Notes())
 	}
 	return constrained
 }

@@ -109,7 +109,11 @@ func (r *reader) contract(version *document.Node, latest contract.Text) (*contra
 		}
 	}
 	r.standing(c, s, constrained)
-	deprecate(c, cmp.Or(version, r.model).Exact("deprecation_date"))
+	if date := cmp.Or(version, r.model).Exact("deprecation_date"); date.Value != nil {
+		mark, traits := r.elements.Deprecation(element.Remarks(pos, []document.Entry{date}))
+		element.Deprecate(c, mark)
+		c.Traits = append(c.Traits, traits...)
+	}
 	return c, nil
 }
 

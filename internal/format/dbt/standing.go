@@ -5,10 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/document"
 )
 
 // standing reads how firm a promise the model is, and where its table lies.
@@ -55,21 +53,6 @@ func (r *reader) standing(c *contract.Contract, s settings, constrained bool) {
 	}
 	c.Informal = enforced.Value == "false" && access.Value != "public" && !isTemplate(access.Value)
 	if enabled.Value == "false" {
-		c.Informal, c.Status = true, contract.Status{Text: contract.Text{Value: "disabled", Pos: enabled.Pos}, Stage: contract.Retired}
+		c.Informal, c.Status.Text, c.Status.Stage = true, contract.Text{Value: "disabled", Pos: enabled.Pos}, contract.Retired
 	}
-}
-
-// deprecate reads a deprecation_date. To bring one forward takes back a promise.
-func deprecate(c *contract.Contract, date document.Entry) {
-	if date.Value.IsEmpty() {
-		return
-	}
-	if c.Status.Stage == contract.Active {
-		c.Status = contract.Status{Text: contract.Text{Value: "deprecated", Pos: date.Pos}, Stage: contract.Deprecated}
-	}
-	t := contract.Trait{Kind: contract.Opaque, Name: date.Key, Value: date.Value.Text(), Pos: date.Pos, Default: true}
-	if day, err := time.Parse(time.DateOnly, t.Value[:min(len(t.Value), len(time.DateOnly))]); err == nil {
-		t.Kind, t.Rank = contract.Standing, day.Unix()
-	}
-	c.Traits = append(c.Traits, t)
 }

@@ -18,10 +18,10 @@ func (r *Reader) Begin(format string, s *Section) *contract.Contract {
 	c := &contract.Contract{Format: format, Pos: s.Pos}
 	c.Version = TextOf(r.version(s))
 	c.Status.Text = TextOf(s.Take(keyStatus, IsScalar))
-	if flag, _ := r.flag(s, keyDeprecated); flag.On && stageOf(c.Status.Value) == contract.Active {
-		c.Status.Text = contract.Text{Value: "deprecated", Pos: flag.Pos}
-	}
 	c.Status.Stage = stageOf(c.Status.Value)
+	mark, traits := r.Deprecation(s)
+	Deprecate(c, mark)
+	c.Traits, c.Changelog = traits, changelog(s.Glance(keyChangelog))
 	r.Warehouse = sqltype.Warehouse(s.Peek(keyWarehouse, IsScalar).Text())
 	c.Servers = r.servers(r.Expect(s, keyServers, IsCollection, "a list or a map of servers").Value)
 	for _, e := range s.TakeAll(keyConsumers, Anything) {
@@ -148,6 +148,7 @@ func (r *Reader) consumers(n *document.Node) []contract.Consumer {
 		c.Owners, _ = s.Pick(keyConsumerOwners, isTexts).Value.Texts()
 		c.Fields, _ = s.Pick(keyConsumerFields, isTexts).Value.Texts()
 		c.Tolerates, _ = s.Pick(keyTolerates, isTexts).Value.Texts()
+		c.Produces, _ = s.Pick(keyProduces, isTexts).Value.Texts()
 		c.Version = s.Pick(keyConsumerRange, IsScalar).Value.Text()
 		strict, _ := r.flag(s, keyStrict)
 		c.Strict = strict.On

@@ -68,16 +68,12 @@ func readMode(c *contract.Contract, e document.Entry) {
 		words = words[:len(words)-1]
 	}
 	mode, ok := contract.ParseDirection(strings.TrimSuffix(strings.TrimSuffix(strings.Join(words, " "), "s"), "y"))
-	if ok {
-		c.Evolution.Mode |= mode
-		c.Evolution.ModePos = e.Pos
-	}
-	switch {
-	case !ok:
+	if !ok {
 		c.Traits = append(c.Traits, Note(contract.Opaque, e.Key, e))
-	case transitive:
-		c.Traits = append(c.Traits, contract.Trait{Kind: contract.Opaque, Name: "transitive compatibility", Value: "true", Pos: e.Pos})
+		return
 	}
+	c.Evolution.Mode |= mode
+	c.Evolution.ModePos, c.Evolution.Transitive = e.Pos, c.Evolution.Transitive || transitive
 }
 
 var (

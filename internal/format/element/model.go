@@ -78,13 +78,8 @@ func (r *Reader) identity(s *Section, e *contract.Element) {
 		e.Traits = append(e.Traits, Note(contract.Metadata, "aliases", aliases))
 	}
 	e.Physical = TextOf(s.Take(keyPhysicalName, IsScalar))
-	// A text in place of true is the reason for the deprecation.
-	if mark := s.Take(keyDeprecated, IsScalar); mark.Value != nil {
-		on, isFlag := mark.Value.Bool()
-		e.Deprecated = contract.Flag{On: on || !isFlag, Pos: mark.Pos}
-		if !isFlag {
-			e.Traits = append(e.Traits, Note(contract.Prose, "deprecation note", mark))
-		}
+	if mark, traits := r.Deprecation(s); mark.Pos.Line != 0 {
+		e.Deprecated, e.Traits = mark, append(e.Traits, traits...)
 	}
 }
 

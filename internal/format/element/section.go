@@ -98,6 +98,16 @@ func (s *Section) Peek(k Key, shape Shape) *document.Node {
 	return nil
 }
 
+// Glance returns the value of a key, even of a custom property, and leaves it unread.
+func (s *Section) Glance(k Key) *document.Node {
+	for _, sl := range s.slots {
+		if slices.Contains(k, sl.Folded) {
+			return sl.Value
+		}
+	}
+	return nil
+}
+
 // Pick takes the best spelling of k that has the shape, and leaves any others.
 // The entry's Value is nil if there is none.
 func (s *Section) Pick(k Key, shape Shape) document.Entry {

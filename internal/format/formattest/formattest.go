@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
@@ -44,7 +45,7 @@ func Review(t T, name, before, after string) *review.Assessment {
 		}
 		return f
 	}
-	a, err := review.AssessFiles(read(before), read(after), nil)
+	a, err := review.AssessFiles(read(before), read(after), nil, time.Time{})
 	if err != nil {
 		t.Fatalf("%v", err)
 	}

@@ -124,9 +124,8 @@ func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
 		return nil, err
 	}
 	m.Unnamed, c.Models = true, []*contract.Model{m}
-	if m.Value.Deprecated.On && c.Status.Stage == contract.Active {
-		c.Status, m.Value.Deprecated = contract.Status{Text: contract.Text{Value: "deprecated", Pos: m.Value.Deprecated.Pos}, Stage: contract.Deprecated}, contract.Flag{}
-	}
+	element.Deprecate(c, m.Value.Deprecated)
+	m.Value.Deprecated = contract.Deprecation{}
 	return c, nil
 }
 

@@ -72,7 +72,7 @@ var definitions = []definition{
 	{"time of availability", quantity.Unstated, plain, sla, []string{"time of availability"}, ""},
 	{GeneralAvailability, lower, instant, sla, []string{"general availability"}, "ga"},
 	{"end of support", higher, instant, sla, []string{"end of support"}, "es"},
-	{"end of life", higher, instant, sla, []string{"end of life"}, "el"},
+	{contract.MetricEndOfLife, higher, instant, sla, []string{"end of life"}, "el"},
 	{retention, higher, duration, sla, []string{"retention", "ttl"}, "re"},
 	{Freshness, lower, duration, sla, []string{"freshness", "staleness", "timeliness"}, ""},
 	{"latency", lower, duration, sla, []string{"latency", "delay", "lag"}, "ly"},

@@ -68,7 +68,7 @@ func (p projection) annotate(f *contract.Field, all options, isDefinition bool) 
 	for _, o := range all {
 		switch {
 		case o.name == "deprecated":
-			f.Deprecated = contract.Flag{On: o.value == "true", Pos: o.pos}
+			f.Deprecated = contract.Deprecation{On: o.value == "true", Pos: o.pos}
 		case o.bearsOnData() && (strings.HasSuffix(o.name, ".required") && o.value == "true" || o.value == "REQUIRED") && !isDefinition:
 			f.Required = contract.Flag{On: true, Pos: o.pos}
 		case o.bearsOnData():
@@ -81,7 +81,9 @@ func (p projection) annotate(f *contract.Field, all options, isDefinition bool) 
 		remarks := element.Remarks(f.Pos, custom)
 		if isDefinition {
 			// What is said of a contract as a whole is compared there.
-			p.reader.Heading("protobuf", remarks)
+			if p.reader.Heading("protobuf", remarks).Status.Stage == contract.Deprecated {
+				f.Deprecated = contract.Deprecation{}
+			}
 		}
 		p.reader.Annotate(f, remarks)
 	}

@@ -63,7 +63,13 @@ func (p projection) contract(d *definition) *contract.Contract {
 		c.Status = contract.Status{Text: contract.Text{Value: "alpha", Pos: d.pos}, Stage: contract.Draft}
 	}
 	c.Traits = append(c.Traits, contract.Trait{Name: contract.OfFile + "syntax", Value: f.syntax.Value, Pos: f.syntax.Pos.Or(d.pos)})
+	if o := f.options.get("deprecated"); o.value == "true" {
+		element.Deprecate(c, contract.Deprecation{On: true, Pos: o.pos})
+	}
 	for _, o := range f.options {
+		if o.name == "deprecated" {
+			continue
+		}
 		if !strings.HasPrefix(o.name, "(") || slices.ContainsFunc(top.Rest(), func(left document.Entry) bool { return left.Pos == o.pos }) {
 			c.Traits = append(c.Traits, contract.Trait{Name: contract.OfFile + o.name, Value: o.value, Pos: o.pos})
 		}

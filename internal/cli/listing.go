@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/store"
+)
+
+const defaultDatabase = "countersign.db"
+
+// A listing holds the flags of a command that lists rows from the database.
+type listing struct{ database, format string }
+
+func (l *listing) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&l.database, "database", "", "the server's `FILE` (default: $COUNTERSIGN_DATABASE or "+defaultDatabase+")")
+	cmd.Flags().StringVar(&l.format, "format", "table", "the `FORMAT`: table, json or csv")
+}
+
+// A row is also its own JSON.
+type row interface{ cells() []cell }
+
+type cell struct{ column, text string }
+
+// commitColumn is cut short in a table.
+const commitColumn = "commit"
+
+// show writes the rows that query returns or, in place of an empty table, none.
+func show[R row](cmd *cobra.Command, l listing, none string, query func(*store.Store) ([]R, error)) error {
+	write := map[string]func(io.Writer, []R) error{"table": writeTable[R], "text": writeTable[R], "json": writeRows[R], "csv": writeCSV[R]}[strings.ToLower(l.format)]
+	if write == nil {
+		return usageError(cmd, errors.New("--format: choose table, json or csv"))
+	}
+	path := cmp.Or(l.database, os.Getenv("COUNTERSIGN_DATABASE"), defaultDatabase)
+	s, err := store.Inspect(cmd.Context(), path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no database at %s; run this where the server does, or name its file with --database", path)
+	} else if err != nil {
+		return err
+	}
+	defer s.Close()
+	rows, err := query(s)
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), none)
+	}
+	return write(cmd.OutOrStdout(), rows)
+}
+
+func writeRows[R row](w io.Writer, rows []R) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(append([]R{}, rows...))
+}
+
+// grid returns a heading, and each row's cells as spell has them.
+func grid[R row](rows []R, spell func(cell) string) [][]string {
+	lines := make([][]string, 1+len(rows))
+	for _, c := range (*new(R)).cells() {
+		lines[0] = append(lines[0], c.column)
+	}
+	for i, r := range rows {
+		for _, c := range r.cells() {
+			lines[1+i] = append(lines[1+i], spell(c))
+		}
+	}
+	return lines
+}
+
+func writeTable[R row](w io.Writer, rows []R) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, line := range grid(rows, func(c cell) string {
+		if c.column == commitColumn {
+			c.text = c.text[:min(len(c.text), 7)]
+		}
+		return cmp.Or(contract.Printable(c.text), "-")
+	}) {
+		fmt.Fprintln(table, strings.Join(line, "\t"))
+	}
+	return table.Flush()
+}
+
+func writeCSV[R row](w io.Writer, rows []R) error {
+	return csv.NewWriter(w).WriteAll(grid(rows, func(c cell) string {
+		// A spreadsheet would run these, also after a semicolon where that parts its cells.
+		return formulaStart.ReplaceAllString(contract.Printable(c.text), "$1'$2")
+	}))
+}
+
+var formulaStart = regexp.MustCompile(`(^|;)(\s*[-+=@])`)

@@ -1,0 +1,69 @@
+package diff
+
+import "github.com/countersign/countersign/internal/contract"
+
+func (d *differ) deprecation(at place, before, after contract.Deprecation) {
+	x := detail{oldPos: before.Pos, newPos: after.Pos}
+	switch {
+	case after.On && !before.On:
+		d.report(at, Deprecated, x, " is now deprecated.%s", sunsetNote(after.Sunset))
+	case before.On && !after.On:
+		d.report(at, StatusRaised, x, " is no longer deprecated.")
+	default:
+		d.sunset(at, before.Sunset, after.Sunset)
+	}
+}
+
+func sunsetNote(day contract.Day) string {
+	if day.IsZero() {
+		return ""
+	}
+	return " Its sunset is on " + day.String() + "."
+}
+
+// sunset compares the dates of a lasting deprecation. To drop one frees the thing
+// for removal at once.
+func (d *differ) sunset(at place, before, after contract.Day) {
+	x := detail{before: before.String(), after: after.String(), oldPos: before.Pos, newPos: after.Pos}
+	switch {
+	case before.Equal(after.Time):
+	case before.IsZero():
+		d.report(at, Deprecated, x, " now has its sunset on %s.", after)
+	case after.IsZero():
+		x.remedy = "Keep the date."
+		d.report(at, StatusWithdrawn, x, " no longer has its sunset on %s, so it can go at any time.", before)
+	case after.Before(before.Time):
+		x.remedy = "Keep the date."
+		d.report(at, StatusWithdrawn, x, " brought its sunset forward from %s to %s.", before, after)
+	default:
+		d.report(at, StatusRaised, x, " put its sunset off from %s to %s.", before, after)
+	}
+}
+
+// Removes reports whether the change takes away a field, a model or the contract,
+// if only under its name.
+func (c Change) Removes() bool {
+	switch c.Rule {
+	case FieldRemoved, FieldRenamed, ModelRemoved, ModelRenamed, ContractRemoved:
+		return !c.Earlier
+	}
+	return c.Retires
+}
+
+// Mark returns the deprecation that the old version, which is given, has on the
+// change's subject or on anything that holds it.
+func (c Change) Mark(old *contract.Contract) (mark contract.Deprecation) {
+	for step := c.Step; step != nil; step = step.Parent {
+		if step.Old == nil {
+			continue
+		}
+		mark = mark.Or(step.Old.Deprecated)
+		if definition := step.Old.Type.Definition; definition != nil {
+			mark = mark.Or(definition.Deprecated)
+		}
+	}
+	if m := c.Targets[0].Model; m != nil {
+		mark = mark.Or(m.Deprecated)
+	}
+	return mark.Or(old.Deprecation())
+}

@@ -1,0 +1,78 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/google/go-github/v60/github"
+
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// A Listing is a repository that an installation can see.
+type Listing struct {
+	ID                         int64
+	Owner, Name, DefaultBranch string
+	// Dormant is set for a fork and for an archived repository.
+	Private, Dormant bool
+	PushedAt         time.Time
+}
+
+// Repositories returns all that an installation can see.
+func (a *App) Repositories(ctx context.Context, installation int64) ([]Listing, error) {
+	r, total := a.Repo(installation, "", ""), 0
+	listed, err := all(func(page github.ListOptions) ([]*github.Repository, *github.Response, error) {
+		some, response, err := r.api.Apps.ListRepos(ctx, &page)
+		if err != nil {
+			return nil, nil, err
+		}
+		total = max(total, some.GetTotalCount())
+		return some.Repositories, response, nil
+	})
+	if err == nil && len(listed) < total {
+		// One that is missed would be taken for removed.
+		err = errors.New("the list changed while it was paged")
+	}
+	listings := make([]Listing, len(listed))
+	for i, one := range listed {
+		listings[i] = Listing{
+			ID: one.GetID(), Owner: one.GetOwner().GetLogin(), Name: one.GetName(), DefaultBranch: one.GetDefaultBranch(),
+			Private: one.Private == nil || *one.Private, Dormant: one.GetFork() || one.GetArchived(), PushedAt: one.GetPushedAt().Time,
+		}
+	}
+	return listings, r.fail("listing the repositories", err)
+}
+
+// Policy returns the repository's policy file at a commit or, given none, on its
+// default branch. It returns false if there is none.
+func (r *Repo) Policy(ctx context.Context, commit string) (tree.File, bool, error) {
+	content, _, _, err := r.api.Repositories.GetContents(ctx, r.owner, r.name, policy.Path, &github.RepositoryContentGetOptions{Ref: commit})
+	if IsNotFound(err) || err == nil && content == nil {
+		return tree.File{}, false, nil
+	}
+	if err != nil {
+		return tree.File{}, false, r.fail("fetching a policy", err)
+	}
+	// Above 1 MB the answer has no content.
+	if text, err := content.GetContent(); err == nil && len(text) == content.GetSize() {
+		return tree.Holding([]byte(text)), true, nil
+	}
+	return r.file(ctx, entry{id: content.GetSHA(), size: content.GetSize()}), true, nil
+}
+
+// DefaultPolicy returns the policy of the owner's .github repository, and false
+// if the installation can see none.
+func (r *Repo) DefaultPolicy(ctx context.Context) (tree.File, bool, error) {
+	return r.app.Repo(r.installation, r.owner, policy.DefaultsRepository).Policy(ctx, "")
+}
+
+// IsUnavailable reports whether GitHub will not show one repository however often
+// it is asked, as for one that is empty, disabled or taken down.
+func IsUnavailable(err error) bool {
+	call, ok := errors.AsType[*Error](err)
+	return ok && call.Wait == 0 &&
+		(IsNotFound(err) || answered(err, http.StatusConflict) || answered(err, http.StatusForbidden) || answered(err, http.StatusUnavailableForLegalReasons))
+}

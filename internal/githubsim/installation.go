@@ -1,0 +1,48 @@
+package githubsim
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// Install announces the installation, which an [Org] has from the start.
+func (o *Org) Install() {
+	o.g.change(func() { o.emit("installation", o.g.admin, object{"action": "created"}) })
+}
+
+// Rename renames the repository. Requests under its old name go on to work, as
+// they do on GitHub through redirects.
+func (r *Repo) Rename(name string) {
+	r.g.change(func() {
+		changes := object{"repository": object{"name": object{"from": r.name}}}
+		r.name, r.org.repos[strings.ToLower(name)] = name, r
+		r.emit("repository", r.g.admin, object{"action": "renamed", "changes": changes})
+	})
+}
+
+// Transfer gives the repository to another organisation, which alone is told.
+func (r *Repo) Transfer(to *Org) {
+	r.g.change(func() {
+		maps.DeleteFunc(r.org.repos, func(_ string, other *Repo) bool { return other == r })
+		r.org, r.owner, to.repos[strings.ToLower(r.name)] = to, to.account, r
+		r.emit("repository", r.g.admin, object{"action": "transferred"})
+	})
+}
+
+// Archive archives the repository.
+func (r *Repo) Archive() {
+	r.g.change(func() {
+		r.archived = true
+		r.emit("repository", r.g.admin, object{"action": "archived"})
+	})
+}
+
+func (o *Org) listRepositories(c *call) reply {
+	repos := slices.SortedFunc(maps.Values(o.repos), func(a, b *Repo) int { return cmp.Compare(a.id, b.id) })
+	repos = slices.DeleteFunc(slices.Compact(repos), func(r *Repo) bool { return r.deleted })
+	some, link := page(c, repos)
+	return respond(http.StatusOK, object{"total_count": len(repos), "repositories": renderAll(some, (*Repo).json)}).linked(link)
+}

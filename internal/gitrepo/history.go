@@ -1,0 +1,51 @@
+package gitrepo
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// History returns the past of a commit, which is read under ctx.
+func (r *Repo) History(ctx context.Context, tip string) review.History { return history{r, ctx, tip} }
+
+type history struct {
+	repo *Repo
+	ctx  context.Context
+	tip  string
+}
+
+func (h history) Tree(commit string) (tree.Tree, error) { return h.repo.Commit(h.ctx, commit) }
+
+// Changes goes by first parents, so that a merged change has the date of its merge.
+func (h history) Changes(path, from string) iter.Seq2[review.Commit, error] {
+	return func(yield func(review.Commit, error) bool) {
+		log, err := h.repo.git(h.ctx, "--literal-pathspecs", "rev-list", "--first-parent", "--timestamp", cmp.Or(from, h.tip), "--", path)
+		if err != nil {
+			yield(review.Commit{}, err)
+			return
+		}
+		for line := range strings.Lines(log) {
+			stamp, id, _ := strings.Cut(strings.TrimSpace(line), " ")
+			seconds, err := strconv.ParseInt(stamp, 10, 64)
+			parent, hasParent := h.repo.commit(h.ctx, id+"^")
+			if !hasParent {
+				parent = ""
+			}
+			if !yield(review.Commit{ID: id, Parent: parent, Time: time.Unix(seconds, 0)}, err) {
+				return
+			}
+			// Where a shallow clone begins, every file seems new.
+			if !hasParent && h.repo.isShallow(h.ctx) {
+				yield(review.Commit{}, review.ErrNoHistory)
+				return
+			}
+		}
+	}
+}

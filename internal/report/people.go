@@ -1,0 +1,135 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/review"
+)
+
+type approvalView struct {
+	Party                    review.Party
+	Role                     review.Role
+	State                    review.State
+	Name, Home, By, Unseen   string
+	Handles, Subjects, Notes []string
+	Exempt                   bool
+}
+
+// addApprovals gives one line to the requirements that differ only in their contract.
+func (v *view) addApprovals(a *review.Assessment) {
+	lines := map[string]int{}
+	asked := map[review.Node]bool{}
+	for _, r := range a.Requirements {
+		line := newApprovalView(r)
+		key := fmt.Sprint(line.Party, line.Name, r.Home, line.Role, line.State, line.By, line.Handles, line.Exempt)
+		i, ok := lines[key]
+		if !ok {
+			i, lines[key] = len(v.Approvals), len(v.Approvals)
+			v.Approvals = append(v.Approvals, line)
+		}
+		v.Approvals[i].addBreaks(r.Breaks)
+		if r.Party == review.ForConsumer {
+			asked[review.Node{Name: r.Name, Home: r.Home}] = true
+		}
+	}
+	v.Again = true
+	for i, line := range v.Approvals {
+		slices.Sort(line.Subjects)
+		v.Approvals[i].Subjects = slices.Compact(line.Subjects)
+		party := style{}.render("party", line)
+		switch {
+		case line.Exempt, line.State == review.Waived:
+		case line.State == review.Approved:
+			v.Approving = appendOnce(v.Approving, party)
+		case line.State == review.ChangesRequested:
+			v.Objecting = appendOnce(v.Objecting, party)
+		default:
+			v.Awaited = appendOnce(v.Awaited, party)
+			v.Again = v.Again && line.State == review.Lapsed
+		}
+	}
+	for _, f := range a.Findings {
+		for _, r := range f.Consumers {
+			if consumer := (review.Node{Name: r.Name, Home: r.Home}); f.Bump == contract.Major && !asked[consumer] {
+				v.Spared = appendOnce(v.Spared, nameOf(consumer))
+			}
+		}
+	}
+}
+
+func newApprovalView(r *review.Requirement) approvalView {
+	line := approvalView{
+		Party: r.Party, Role: r.Approvers.Role, State: r.State, Exempt: r.Exemption != review.Enforced,
+		Name: contract.Mention(r.Name), Home: homeOf(r.Home), By: contract.Quote("@" + r.By.Login),
+	}
+	if len(r.Unseen) > 0 {
+		line.Unseen = r.Unseen[0].Message
+		if len(r.Unseen) > 1 {
+			line.Unseen += fmt.Sprintf(" (And %d more.)", len(r.Unseen)-1)
+		}
+	}
+	for _, h := range r.Approvers.Handles {
+		line.Handles = append(line.Handles, contract.Quote(string(h)))
+	}
+	return line
+}
+
+func (line *approvalView) addBreaks(breaks []review.Break) {
+	const mostNotes = 3
+	for _, b := range breaks {
+		if b.Subject != "" {
+			line.Subjects = append(line.Subjects, contract.Quote(b.Subject))
+		} else if len(line.Notes) < mostNotes {
+			line.Notes = append(line.Notes, b.Message)
+		}
+	}
+}
+
+func appendOnce(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+type noticeView struct {
+	Name, Home string
+	Subjects   []string
+	node       review.Node
+}
+
+type waiverView struct{ By, Reason string }
+
+// addNotices gives one line to each consumer.
+func (v *view) addNotices(a *review.Assessment) {
+	for _, n := range a.Notices {
+		i := slices.IndexFunc(v.Notices, func(line noticeView) bool { return line.node == n.Node })
+		if i < 0 {
+			i, v.Notices = len(v.Notices), append(v.Notices, noticeView{Name: contract.Mention(n.Name), Home: homeOf(n.Home), node: n.Node})
+		}
+		for _, subject := range n.Subjects {
+			v.Notices[i].Subjects = appendOnce(v.Notices[i].Subjects, contract.Quote(subject))
+		}
+	}
+}
+
+func (v *view) addWaits(a *review.Assessment) {
+	v.AwaitsIndex = a.Awaits(review.FirstIndex)
+	var last *review.Wait
+	for _, w := range a.Waits {
+		if w.For == review.ReviewPeriod && !w.Over && (last == nil || w.Until.After(last.Until) || w.Until.Equal(last.Until) && w.Period > last.Period) {
+			last = w
+		}
+	}
+	if last != nil {
+		v.Period = review.Period(last.Period)
+		if !last.Until.IsZero() {
+			v.PeriodEnd = review.Date(last.Until)
+		}
+	}
+	for _, w := range a.Waivers {
+		v.Waivers = append(v.Waivers, waiverView{contract.Quote("@" + w.By.Login), contract.Quote(w.Reason)})
+	}
+}

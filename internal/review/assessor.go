@@ -1,0 +1,121 @@
+package review
+
+import (
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// An assessor builds an Assessment.
+type assessor struct {
+	Assessment
+	policy     *policy.Policy
+	scope      catalog.Scope
+	repository string
+	in         Input
+	afterTree  tree.Tree
+	// indexed is set where the organisation has been read once.
+	indexed bool
+	// past holds the files read from history, by commit and path.
+	past map[[2]string]*catalog.File
+	// faults marks the findings whose version will not do.
+	faults map[*Finding]bool
+	err    error
+	// onBase maps an old contract to its state at the tip of the base.
+	onBase map[*contract.Contract]*contract.Contract
+	// base and contracts are all those on the base and after the change.
+	base, contracts []*contract.Contract
+	// ids counts the contracts on the base by id.
+	ids      map[string]int
+	reported map[contract.Problem]bool
+	// named is set where the files were named on the command line.
+	named bool
+	// inputs holds the files that others refer to.
+	inputs map[string]bool
+	// users holds a finding that covers a pair of definitions.
+	users map[[2]*contract.Element]*Finding
+}
+
+func newAssessor(p *policy.Policy, in Input) *assessor {
+	return &assessor{
+		policy: p, scope: catalog.Scope{Policy: p}, repository: in.Repository, in: in,
+		past:     map[[2]string]*catalog.File{},
+		faults:   map[*Finding]bool{},
+		onBase:   map[*contract.Contract]*contract.Contract{},
+		ids:      map[string]int{},
+		users:    map[[2]*contract.Element]*Finding{},
+		reported: map[contract.Problem]bool{},
+	}
+}
+
+func (a *assessor) setBase(base, old []*contract.Contract) {
+	a.base = base
+	for _, c := range base {
+		a.ids[c.ID]++
+	}
+	for _, p := range catalog.Pair(old, base).Pairs {
+		a.onBase[p.Old] = p.New
+	}
+}
+
+// tip returns an old contract as it stands at the tip of the base, which is what
+// its version, status, consumers and change policy are taken from.
+func (a *assessor) tip(old *contract.Contract) *contract.Contract {
+	if c := a.onBase[old]; c != nil {
+		return c
+	}
+	return old
+}
+
+// exemption says whether what happens in a file is enforced.
+func (a *assessor) exemption(path string) Exemption { return a.exempt(a.policy.For(path).ReportOnly) }
+
+// overallExemption is that of something which can affect any path.
+func (a *assessor) overallExemption() Exemption { return a.exempt(a.policy.OnlyReports()) }
+
+func (a *assessor) exempt(reportOnly bool) Exemption {
+	switch {
+	case reportOnly:
+		return ReportMode
+	case !a.policy.Enforces(a.in.Branch):
+		return OtherBranch
+	}
+	return Enforced
+}
+
+func (a *assessor) contractExemption(onBase *contract.Contract) Exemption {
+	if e := a.exemption(onBase.Path()); e != Enforced || onBase.Status.Stage != contract.Draft {
+		return e
+	}
+	return DraftStatus
+}
+
+func (a *assessor) report(p Problem) {
+	if !a.reported[p.Problem] {
+		a.reported[p.Problem] = true
+		a.Problems = append(a.Problems, p)
+	}
+}
+
+// note reports problems to which no exemption applies.
+func (a *assessor) note(problems ...contract.Problem) {
+	for _, p := range problems {
+		a.report(Problem{Problem: p})
+	}
+}
+
+// fail keeps the first failure to fetch something, and reports whether err is one.
+func (a *assessor) fail(err error) bool {
+	if a.err == nil {
+		a.err = err
+	}
+	return err != nil
+}
+
+func (a *assessor) finish() (*Assessment, error) {
+	if a.fail(a.appointPanels()) || a.err != nil {
+		return nil, a.err
+	}
+	return &a.Assessment, nil
+}

@@ -1,0 +1,109 @@
+package review
+
+import (
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// A History is the past of the base.
+type History interface {
+	// Changes yields, newest first, the commits by which changes of a file reached
+	// the base. It starts at a commit or, given none, at the tip.
+	Changes(path, from string) iter.Seq2[Commit, error]
+	Tree(commit string) (tree.Tree, error)
+}
+
+// A Commit is one that the base has pointed to.
+type Commit struct {
+	// Parent is empty for the first.
+	ID, Parent string
+	// Time is when it reached the base.
+	Time time.Time
+}
+
+// ErrNoHistory ends a history that is known to go on, as a shallow clone's does.
+var ErrNoHistory = errors.New("the history cannot be had")
+
+// mostRevisions bounds the calls that one file's history costs.
+const mostRevisions = 100
+
+// A revision is a contract as it was from some time on. The contract is nil where
+// its file could not be read.
+type revision struct {
+	*contract.Contract
+	since time.Time
+}
+
+// revisions calls visit with the earlier states of a contract on the base, one
+// for each change of a file and the newest first, until it returns false. It
+// reports whether the history reached that far.
+func (a *assessor) revisions(c *contract.Contract, file string, visit func(revision) bool) (complete bool) {
+	if a.in.History == nil {
+		return false
+	}
+	count := 0
+	for from := ""; ; {
+		var oldest Commit
+		for commit, err := range a.in.History.Changes(file, from) {
+			count++
+			if errors.Is(err, ErrNoHistory) || a.fail(err) || count > mostRevisions {
+				return false
+			}
+			earlier, readable := a.contractAt(commit.ID, c.Path(), c)
+			if readable && earlier == nil || !visit(revision{earlier, commit.Time}) {
+				return a.err == nil
+			}
+			oldest = commit
+		}
+		if oldest.Parent == "" || file != c.Path() {
+			return true
+		}
+		if c = a.beforeMove(oldest, c); c == nil {
+			return a.err == nil
+		}
+		file, from = c.Path(), oldest.Parent
+	}
+}
+
+// contractAt returns what a file had for a contract at a commit, if anything.
+func (a *assessor) contractAt(commit, file string, c *contract.Contract) (earlier *contract.Contract, readable bool) {
+	key := [2]string{commit, file}
+	if a.past[key] == nil {
+		files, err := a.in.History.Tree(commit)
+		if _, exists := files[file]; a.fail(err) || !exists {
+			return nil, true
+		}
+		if a.past[key], err = catalog.Read(files, file); a.fail(err) {
+			return nil, true
+		}
+	}
+	for _, p := range catalog.Pair(a.past[key].Contracts, []*contract.Contract{c}).Pairs {
+		earlier = p.Old
+	}
+	return earlier, a.past[key].Fault == nil
+}
+
+// beforeMove returns a contract as it was before the commit that moved its file, or nil.
+func (a *assessor) beforeMove(move Commit, c *contract.Contract) *contract.Contract {
+	before, errBefore := a.in.History.Tree(move.Parent)
+	after, errAfter := a.in.History.Tree(move.ID)
+	if errors.Is(errBefore, ErrNoHistory) || a.fail(errors.Join(errBefore, errAfter)) {
+		return nil
+	}
+	gone := slices.DeleteFunc(tree.Changed(before, after), func(name string) bool {
+		_, stays := after[name]
+		return stays || !a.scope.Includes(before, name)
+	})
+	for _, name := range gone[:min(len(gone), mostRevisions)] {
+		if earlier, _ := a.contractAt(move.Parent, name, c); earlier != nil {
+			return earlier
+		}
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"context"
+
+	"github.com/countersign/countersign/internal/review"
+)
+
+// A Command is one as it was first written, whatever became of its comment.
+type Command struct {
+	ID             int64
+	By             review.Person
+	Verb, Argument string
+	// Covers is what was outstanding when it was given.
+	Covers  []review.Fingerprint
+	Outcome Outcome
+	// Answer is that to a refused command, until it has been posted.
+	Answer string
+}
+
+// An Outcome is what has become of a command.
+type Outcome string
+
+// The outcomes.
+const (
+	Unheard Outcome = "unheard"
+	Granted Outcome = "granted"
+	Refused Outcome = "refused"
+)
+
+// AddCommand records a command, unless it is known.
+func (q Queries) AddCommand(ctx context.Context, k Key, c Command) error {
+	return q.exec(ctx, `
+		INSERT INTO commands (id, repository_id, number, user_id, login, verb, argument, covers, outcome)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+		c.ID, k.Repository, k.Number, c.By.ID, c.By.Login, c.Verb, c.Argument, fingerprints(c.Covers), Unheard)
+}
+
+// Commands returns those on a pull request, oldest first.
+func (q Queries) Commands(ctx context.Context, k Key) ([]Command, error) {
+	return list(ctx, q, func(c *Command) []any {
+		return []any{&c.ID, &c.By.ID, &c.By.Login, &c.Verb, &c.Argument, (*fingerprints)(&c.Covers), &c.Outcome, &c.Answer}
+	}, `
+		SELECT id, user_id, login, verb, argument, covers, outcome, answer FROM commands
+		WHERE repository_id = $1 AND number = $2 ORDER BY id`, k.Repository, k.Number)
+}
+
+// SetOutcome records what has become of a command.
+func (q Queries) SetOutcome(ctx context.Context, id int64, outcome Outcome, answer string) error {
+	return q.exec(ctx, `UPDATE commands SET outcome = $2, answer = $3 WHERE id = $1`, id, outcome, answer)
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/internal/contract"
+)
+
+// A Listed repository is one as its installation lists it.
+type Listed struct {
+	Repository
+	// Dormant is set for a fork and for an archived repository.
+	Private, Dormant bool
+	DefaultBranch    string
+	PushedAt         time.Time
+	// Read is set while its declarations are known to have been read since it was listed.
+	Read bool
+}
+
+// FullName returns "owner/name".
+func (r Repository) FullName() string { return r.Owner + "/" + r.Name }
+
+// Home returns the repository as a review knows it.
+func (l Listed) Home() contract.Home {
+	return contract.Home{ID: l.ID, Name: l.FullName(), Private: l.Private}
+}
+
+func (q Queries) listed(ctx context.Context, where string, args ...any) ([]Listed, error) {
+	return list(ctx, q, func(l *Listed) []any {
+		return []any{&l.ID, &l.Installation, &l.Owner, &l.Name, &l.Private, &l.Dormant, &l.DefaultBranch, (*seconds)(&l.PushedAt), &l.Read}
+	}, `SELECT id, installation_id, owner, name, is_private, is_dormant, default_branch, pushed_at, is_read FROM repositories WHERE `+where, args...)
+}
+
+// Repositories returns those of an installation.
+func (q Queries) Repositories(ctx context.Context, installation int64) ([]Listed, error) {
+	return q.listed(ctx, `installation_id = $1`, installation)
+}
+
+// Repository returns the zero value for one that is not listed.
+func (q Queries) Repository(ctx context.Context, id int64) (Listed, error) {
+	return first(q.listed(ctx, `id = $1`, id))
+}
+
+// Named returns the repository that last had a name, or the zero value.
+func (q Queries) Named(ctx context.Context, installation int64, name string) (Listed, error) {
+	return first(q.listed(ctx, `installation_id = $1 AND id = (
+		SELECT repository_id FROM repository_names WHERE installation_id = $1 AND name = $2)`, installation, strings.ToLower(name)))
+}
+
+// SetRepository records a repository, and keeps its earlier names.
+func (q Queries) SetRepository(ctx context.Context, l Listed) error {
+	err := q.exec(ctx, `
+		INSERT INTO repositories (id, installation_id, owner, name, is_private, is_dormant, default_branch, pushed_at, is_read)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		ON CONFLICT (id) DO UPDATE SET installation_id = $2, owner = $3, name = $4, is_private = $5, is_dormant = $6,
+			default_branch = $7, pushed_at = $8, is_read = $9`,
+		l.ID, l.Installation, l.Owner, l.Name, l.Private, l.Dormant, l.DefaultBranch, l.PushedAt.Unix(), l.Read)
+	if err := errors.Join(err, q.countChange(ctx)); err != nil {
+		return err
+	}
+	return q.exec(ctx, `
+		INSERT INTO repository_names (installation_id, name, repository_id) VALUES ($1, $2, $3)
+		ON CONFLICT (installation_id, name) DO UPDATE SET repository_id = $3`, l.Installation, strings.ToLower(l.FullName()), l.ID)
+}
+
+// RemoveRepository forgets a repository and its declarations.
+func (q Queries) RemoveRepository(ctx context.Context, id int64) error {
+	return errors.Join(q.undeclare(ctx, id), q.exec(ctx, `DELETE FROM repositories WHERE id = $1`, id))
+}
+
+func (q Queries) countChange(ctx context.Context) error {
+	return q.exec(ctx, `UPDATE index_changes SET count = count + 1`)
+}
+
+// SetRead notes that a repository's declarations have been looked at.
+func (q Queries) SetRead(ctx context.Context, id int64) error {
+	return q.exec(ctx, `UPDATE repositories SET is_read = TRUE WHERE id = $1`, id)
+}
+
+// An Installation is one whose repositories have been listed.
+type Installation struct {
+	ID int64
+	// Indexed is set once all of them have been read.
+	Indexed bool
+}
+
+func (q Queries) installations(ctx context.Context, where string, args ...any) ([]Installation, error) {
+	return list(ctx, q, func(i *Installation) []any { return []any{&i.ID, &i.Indexed} }, `SELECT id, indexed FROM installations WHERE `+where, args...)
+}
+
+// Installations returns all.
+func (q Queries) Installations(ctx context.Context) ([]Installation, error) {
+	return q.installations(ctx, `TRUE`)
+}
+
+// Installation returns the zero value for one that has not been listed.
+func (q Queries) Installation(ctx context.Context, id int64) (Installation, error) {
+	return first(q.installations(ctx, `id = $1`, id))
+}
+
+// AddInstallation notes that an installation's repositories have been listed.
+func (q Queries) AddInstallation(ctx context.Context, id int64) error {
+	return q.exec(ctx, `INSERT INTO installations (id) VALUES ($1) ON CONFLICT DO NOTHING`, id)
+}
+
+// RemoveInstallation forgets one that has no repositories left.
+func (q Queries) RemoveInstallation(ctx context.Context, id int64) error {
+	if err := q.exec(ctx, `DELETE FROM repository_names WHERE installation_id = $1`, id); err != nil {
+		return err
+	}
+	return q.exec(ctx, `DELETE FROM installations WHERE id = $1`, id)
+}
+
+// CompleteIndex reports whether this call has found an installation read for the first time.
+func (q Queries) CompleteIndex(ctx context.Context, installation int64) (bool, error) {
+	return q.changes(ctx, `
+		UPDATE installations SET indexed = TRUE
+		WHERE id = $1 AND NOT indexed AND NOT EXISTS (SELECT 1 FROM repositories WHERE installation_id = $1 AND NOT is_read)`, installation)
+}

@@ -1,0 +1,110 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/riverqueue/river"
+
+	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/report"
+	"github.com/countersign/countersign/internal/store"
+)
+
+// A groupJob reviews an entry of a merge queue.
+type groupJob struct {
+	Repo store.Repository `json:"repository"`
+	Head string           `json:"head"`
+}
+
+func (groupJob) Kind() string { return "group" }
+
+// quietAttempts are those whose failure is not published, since a failed check
+// throws the entry out of the queue, where none only holds it up.
+const quietAttempts = 6
+
+var errUnknownEntry = errors.New("the entry before this one in the merge queue is not known")
+
+func (q *Queue) workOnGroup(ctx context.Context, job *river.Job[groupJob]) error {
+	repo, head := job.Args.Repo, job.Args.Head
+	defer q.heads.lock(headKey{repo.ID, head})()
+	group, err := q.Store.Group(ctx, repo.ID, head)
+	if err != nil || !group.Open {
+		return err
+	}
+	r := &run{Queue: q, known: store.Pull{Repo: repo}, repo: q.open(repo), log: q.Log.With("repository", repo.FullName(), "group", head)}
+	worst, err := r.judgeChain(ctx, group)
+	if err == nil {
+		c := newCheck(worst)
+		c.Head, c.Summary = head, report.Queued(worst.Number)+c.Summary
+		return retry(r.publish(ctx, c, false))
+	}
+	r.log.Warn("review failed", "attempt", job.Attempt, "error", err)
+	last, _ := q.Store.Check(ctx, repo.ID, head)
+	if job.Attempt > quietAttempts || last.MayPass {
+		c := github.Check{Head: head, Number: group.Number, Conclusion: github.Failure}
+		cause, _ := causeOf(err)
+		c.Title, c.Summary = report.Incomplete(cause, job.Attempt < job.MaxAttempts)
+		err = errors.Join(err, r.publish(ctx, c, false))
+	}
+	return retry(err)
+}
+
+// judgeChain judges each entry from a group back to the branch, and returns the
+// worst. A queue can be set to merge them all on the word of the last.
+func (r *run) judgeChain(ctx context.Context, group store.Group) (worst judged, err error) {
+	defer recoverAs(&err)
+	tip, err := r.repo.Tip(ctx, group.Branch)
+	if err != nil {
+		return worst, err
+	}
+	for {
+		entry, err := r.judgeEntry(ctx, group)
+		if err != nil {
+			return worst, err
+		}
+		if worst.Assessment == nil || entry.Verdict() > worst.Verdict() {
+			worst = entry
+		}
+		if group.Parent == tip {
+			return worst, nil
+		}
+		if common, err := r.repo.MergeBase(ctx, tip, group.Parent); err != nil || common == group.Parent {
+			return worst, err
+		}
+		if group, err = r.Store.Group(ctx, r.known.Repo.ID, group.Parent); err != nil {
+			return worst, err
+		} else if group.Head == "" {
+			return worst, errUnknownEntry
+		}
+	}
+}
+
+// judgeEntry reviews what an entry adds to the one before it, as git has merged it.
+func (r *run) judgeEntry(ctx context.Context, group store.Group) (judged, error) {
+	if group.Number == 0 {
+		return judged{}, fmt.Errorf("the merge group %s names no pull request", group.Head)
+	}
+	p, err := r.repo.Pull(ctx, group.Number)
+	if err != nil {
+		return judged{}, err
+	}
+	p.Base, p.Trunk = group.Branch, ""
+	a, err := r.assessCommits(ctx, p, group.Parent, group.Parent, group.Head)
+	if err != nil {
+		return judged{}, err
+	}
+	return judged{p, a}, r.settle(ctx, p, a)
+}
+
+// wakeGroups has the groups that hold the pull request reviewed again.
+func (r *run) wakeGroups(ctx context.Context, tx store.Tx) error {
+	groups, err := tx.GroupsWith(ctx, r.known.Key)
+	for _, g := range groups {
+		if err == nil {
+			_, err = r.client.InsertTx(ctx, tx.SQL, groupJob{r.known.Repo, g.Head}, nil)
+		}
+	}
+	return err
+}
