@@ -64,7 +64,7 @@ func pendingIn(open []store.OpenPull) (rows []pendingRow) {
 				a.State = "not_yet_asked"
 			}
 			rows = append(rows, pendingRow{
-				time.Unix(a.Since, 0).UTC(), p.Repository, p.Number, a.Contract, a.For, a.Name, a.Role,
+				time.Unix(a.Since, 0).UTC(), p.Repository, p.Number, a.Contract, a.For, a.Party(), a.Role,
 				append([]policy.Handle{}, a.Handles...), a.State, append([]string{}, a.Subjects...),
 			})
 		}
@@ -77,6 +77,6 @@ func (r pendingRow) cells() []cell {
 	owners := strings.Trim(fmt.Sprint(r.Owners), "[]")
 	return []cell{
 		{"since", r.Since.Format(time.RFC3339)}, {"repository", r.Repository}, {"pull", fmt.Sprint(r.Pull)}, {"contract", r.Contract},
-		{"for", cmp.Or(r.Name, string(r.For))}, {"owners", cmp.Or(owners, string(r.Role))}, {"state", string(r.State)}, {"subjects", strings.Join(r.Subjects, ", ")},
+		{"for", r.Name}, {"owners", cmp.Or(owners, string(r.Role))}, {"state", string(r.State)}, {"subjects", strings.Join(r.Subjects, ", ")},
 	}
 }

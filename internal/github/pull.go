@@ -27,11 +27,12 @@ type Pull struct {
 	UpdatedAt   time.Time
 	// Trunk is the branch that its stack is meant for, where that is not its base.
 	Trunk string
-	// Public is that of its repository.
-	Public bool
+	// Repository and Public are those of its base.
+	Repository int64
+	Public     bool
 	// MergedAt is zero unless it is merged, and MergedBy a login.
-	MergedAt time.Time
-	MergedBy string
+	MergedAt              time.Time
+	MergedBy, MergeCommit string
 }
 
 // A stackedPull has the field that the library's type lacks.
@@ -44,7 +45,8 @@ func newPull(pr *stackedPull) Pull {
 	p := Pull{
 		Number: pr.GetNumber(), Head: pr.GetHead().GetSHA(), Base: pr.GetBase().GetRef(),
 		Open: pr.GetState() == "open", Draft: pr.GetDraft(), Author: newPerson(pr.GetUser()), UpdatedAt: pr.GetUpdatedAt().Time,
-		Public: !pr.GetBase().GetRepo().GetPrivate(), MergedAt: pr.GetMergedAt().Time, MergedBy: pr.GetMergedBy().GetLogin(),
+		Repository: pr.GetBase().GetRepo().GetID(), Public: !pr.GetBase().GetRepo().GetPrivate(),
+		MergeCommit: pr.GetMergeCommitSHA(), MergedAt: pr.GetMergedAt().Time, MergedBy: pr.GetMergedBy().GetLogin(),
 	}
 	if pr.Stack.Base.Ref != p.Base {
 		p.Trunk = pr.Stack.Base.Ref

@@ -61,7 +61,7 @@ func Assess(in Input) (*Assessment, error) {
 	}
 	a := newAssessor(policies.base.Policy, in)
 	a.scope.Anywhere = in.Anywhere || policies.base.blind()
-	a.afterTree, a.contents, a.admins = after, contentsOf(in.Head, changed), a.policy.Admins
+	a.afterTree, a.contents, a.branch, a.Admins = after, contentsOf(in.Head, changed), in.Branch, a.policy.Admins
 
 	base, old, proposed, err := a.load(before, after, changed)
 	if err != nil {

@@ -79,9 +79,9 @@ func (a *assessor) consumersOfProduct(home contract.Home, name string) []consume
 			}
 		}
 	case home.Name != "":
-		for _, d := range a.declaredAbout(home.Name) {
+		for _, d := range a.imported(a.declaredAbout(home.Name)) {
 			if strings.EqualFold(d.Contract, name) {
-				declarations = append(declarations, a.discreet(d).Consumer)
+				declarations = append(declarations, d.Consumer)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -21,48 +22,60 @@ type Organisation interface {
 	Declarations(repository string) ([]policy.Consumer, error)
 	// Find returns the zero Home for a repository that is not among them.
 	Find(repository string) (contract.Home, error)
+	// Names returns all that a repository has had.
+	Names(contract.Home) ([]string, error)
 	Tree(contract.Home) (tree.Tree, error)
 }
 
-// declaredAbout returns the declarations about a repository, as this one may show them.
+// declaredAbout returns the declarations about a repository.
 func (a *assessor) declaredAbout(repository string) []policy.Consumer {
 	if a.in.Organisation == nil {
 		return nil
 	}
 	declarations, err := a.in.Organisation.Declarations(repository)
 	a.fail(err)
-	declarations = slices.Clone(declarations)
-	for i := range declarations {
-		d := &declarations[i]
-		d.Repository, d.Pos.Path = repository, d.Home.Name+":"+policy.Path
-	}
 	return declarations
 }
 
-// discreet hides which private repository a declaration is in, if this one is public.
-func (a *assessor) discreet(d policy.Consumer) policy.Consumer {
-	if !d.Home.Private || !a.in.Public {
-		return d
+// imported returns declarations of other repositories as this one may show them.
+// A public one must not tell which private repository they are in.
+func (a *assessor) imported(declarations []policy.Consumer) []policy.Consumer {
+	declarations = slices.Clone(declarations)
+	aliases := map[Node]string{}
+	for i := range declarations {
+		d := &declarations[i]
+		d.Repository, d.Pos.Path = a.repository, d.Home.Name+":"+policy.Path
+		if !d.Home.Private || !a.in.Public {
+			continue
+		}
+		telling := strings.ToLower(path.Base(d.Home.Name))
+		tells := func(name string) bool { return strings.Contains(strings.ToLower(name), telling) }
+		if own := (Node{strings.ToLower(d.Name), d.Home}); tells(d.Name) {
+			aliases[own] = cmp.Or(aliases[own], fmt.Sprint("consumer ", len(aliases)+1))
+			d.Name = aliases[own]
+		}
+		d.Owners = slices.DeleteFunc(slices.Clone(d.Owners), func(owner string) bool { return !strings.HasPrefix(owner, "@") })
+		d.Home.Name, d.Pos.Path, d.Produces = "", "a private repository:"+policy.Path, nil
 	}
-	if strings.Contains(strings.ToLower(d.Name), strings.ToLower(path.Base(d.Home.Name))) {
-		d.Name = "a consumer"
-	}
-	d.Home.Name, d.Pos.Path, d.Produces = "", "a private repository:"+policy.Path, nil
-	return d
+	return declarations
 }
 
 // admit gives a policy the consumers that it lets other repositories declare, and
 // those that the products of a catalog do.
 func (a *assessor) admit(p *loadedPolicy, outside []policy.Consumer, files *catalog.Catalog) {
-	admitted := portsOf(files)
-	for _, d := range outside {
-		// These are in the policy already.
-		isOwn := strings.EqualFold(d.Home.Name, a.repository) || p.isDefault && path.Base(d.Home.Name) == policy.DefaultsRepository
-		if !isOwn && p.Admits(d.Home.Name) {
-			admitted = append(admitted, a.discreet(d))
+	admitted := slices.DeleteFunc(slices.Clone(outside), func(d policy.Consumer) bool {
+		isOwn := strings.EqualFold(d.Home.Name, a.repository)
+		if isOwn || p.isDefault && path.Base(d.Home.Name) == policy.DefaultsRepository {
+			// The policy has it already, unless it calls this repository by an earlier name.
+			return d.Repository == "" || strings.EqualFold(d.Repository, a.repository)
 		}
-	}
-	p.Policy = p.With(admitted...)
+		if p.Admits(d.Home.Name) {
+			return false
+		}
+		names, err := a.in.Organisation.Names(d.Home)
+		return a.fail(err) || !slices.ContainsFunc(names, p.Admits)
+	})
+	p.Policy = p.With(append(portsOf(files), a.imported(admitted)...)...)
 }
 
 // portsOf returns the input ports of products as declarations. A port's version

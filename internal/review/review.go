@@ -28,6 +28,8 @@ type Assessment struct {
 	Notices []*Notice
 	// Waivers are those that lift anything.
 	Waivers []Waiver
+	// Admins are those of the policy in force.
+	Admins []policy.Handle
 	// Expires is when the verdict may change with nothing else happening, if ever.
 	Expires time.Time
 	// Unseeing is set where there are breaks, and no sight of other repositories.
@@ -41,7 +43,7 @@ type Assessment struct {
 
 	// contents stands for the files that have changed.
 	contents string
-	admins   []policy.Handle
+	branch   string
 }
 
 // A Notice tells a consumer that something it relies on is now deprecated.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/countersign/countersign/internal/policy"
 )
 
 // A Waiver is an admin's word that lifts what was outstanding when it was given.
@@ -16,19 +18,20 @@ type Waiver struct {
 // A demand is one thing that holds up a merge. To cover it takes one of its names.
 type demand []Fingerprint
 
-func demandsOf(party string, breaks []Break) []demand {
+// The branch is part of every demand, since each branch has its own admins.
+func (a *Assessment) demandsOf(party string, breaks []Break) []demand {
 	demands := make([]demand, len(breaks))
 	for i, b := range breaks {
 		for _, f := range b.Fingerprints {
-			demands[i] = append(demands[i], fingerprint(party, "outstanding", string(f), "", ""))
+			demands[i] = append(demands[i], fingerprint(party, "outstanding", string(f), a.branch, ""))
 		}
 	}
 	return demands
 }
 
-func (r *Requirement) demands() []demand {
+func (a *Assessment) demandsFor(r *Requirement) []demand {
 	party := fmt.Sprint(r.Party, " ", r.Name, " ", r.Home.ID)
-	demands := demandsOf(party, r.Breaks)
+	demands := a.demandsOf(party, r.Breaks)
 	if r.State == ChangesRequested {
 		demands = append(demands, demand{fingerprint(party, "objection", fmt.Sprint(r.Review), "", "")})
 	}
@@ -37,7 +40,7 @@ func (r *Requirement) demands() []demand {
 
 // demandOf binds a problem to the files as they are, since it may hide any break.
 func (a *Assessment) demandOf(p Problem) demand {
-	return demand{fingerprint(p.Pos.Path, string(p.Code), p.Message, "", a.contents)}
+	return demand{fingerprint(p.Pos.Path, string(p.Code), p.Message, a.branch, a.contents)}
 }
 
 func (p Problem) blocks() bool { return !p.Warning && p.Exemption == Enforced }
@@ -52,12 +55,12 @@ func (a *Assessment) Outstanding() []Fingerprint {
 	}
 	for _, r := range a.Requirements {
 		if r.Outstanding() && r.Exemption == Enforced {
-			all = append(all, r.demands()...)
+			all = append(all, a.demandsFor(r)...)
 		}
 	}
 	for _, w := range a.Waits {
 		if !w.Over {
-			all = append(all, demandsOf(string(w.For), w.Breaks)...)
+			all = append(all, a.demandsOf(string(w.For), w.Breaks)...)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(all...))))
@@ -91,12 +94,12 @@ func (a *Assessment) Waive(waivers []Waiver) {
 		}
 	}
 	for _, r := range a.Requirements {
-		if r.Outstanding() && lifts(r.demands()...) {
+		if r.Outstanding() && lifts(a.demandsFor(r)...) {
 			r.State = Waived
 		}
 	}
 	for _, w := range a.Waits {
-		w.Over = w.Over || lifts(demandsOf(string(w.For), w.Breaks)...)
+		w.Over = w.Over || lifts(a.demandsOf(string(w.For), w.Breaks)...)
 	}
 	for i, w := range waivers {
 		if used[i] {
@@ -105,10 +108,10 @@ func (a *Assessment) Waive(waivers []Waiver) {
 	}
 }
 
-// Admins returns the panel that can waive: the policy's admins or, where none of
+// WhoCanWaive returns the panel that can waive: the policy's admins or, where none of
 // them could, the repository's administrators. The author is never among its people.
-func (a *Assessment) Admins(ctx context.Context, dir Directory, author Person) (Panel, []Person, error) {
-	r := &Requirement{panels: []Panel{{Role: PolicyAdmins, Handles: a.admins}, {Role: Administrators}}}
+func WhoCanWaive(ctx context.Context, dir Directory, admins []policy.Handle, author Person) (Panel, []Person, error) {
+	r := &Requirement{panels: []Panel{{Role: PolicyAdmins, Handles: admins}, {Role: Administrators}}}
 	people, _, err := settler{dir: dir, author: author}.appoint(ctx, r)
 	return r.Approvers, people, err
 }

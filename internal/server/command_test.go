@@ -75,6 +75,31 @@ func TestLateWaiverCoversOnlyWhatItsGiverSaw(t *testing.T) {
 	w.neverPassed(p)
 }
 
+func TestWaiverOfNothingStaysOne(t *testing.T) {
+	w := newWorld(t)
+	admin, p := w.admin(), w.open(files{"README.md": "More\n"})
+	w.expect(p, success)
+	w.hub.HoldWebhooks()
+	p.AddComment(admin, "/countersign waive whatever")
+	late := w.hub.ReleaseWebhooks()
+	w.pass(time.Hour)
+	p.Push(oneBreak)
+	w.settle()
+	w.deliver(late)
+	w.expect(p, actionRequired)
+}
+
+func TestWaiverStaysWithItsBranch(t *testing.T) {
+	w := newWorld(t, files{policy.Path: financePolicy + "admins: ['@finance-lead']"})
+	side := w.branch(files{policy.Path: financePolicy + "admins: ['@maintainer']"})
+	p := w.repo.OpenPull(githubsim.PullOptions{Author: w.author, Head: w.branch(oneBreak), Base: side})
+	w.expect(p, actionRequired)
+	p.AddComment(w.maintainer, "/countersign waive ours")
+	w.expect(p, success)
+	p.Retarget("main")
+	w.expect(p, actionRequired)
+}
+
 func TestRefusedCommands(t *testing.T) {
 	w := newWorld(t, files{policy.Path: financePolicy + `admins: ["@maintainer", "@producer"]`})
 	w.repo.SetPublic()
@@ -110,6 +135,8 @@ func TestAuditRecord(t *testing.T) {
 	p, _ := w.approved()
 	p.Push(twoBreaks)
 	w.settle()
+	p.Rerun()
+	w.settle()
 	s, err := store.Inspect(t.Context(), w.config.Database)
 	if err != nil {
 		t.Fatal(err)
@@ -139,9 +166,9 @@ func TestAuditRecord(t *testing.T) {
 	}
 	want := []string{
 		"2 verdict producer action_required: orders: 1 breaking change. Waiting for finance to approve.",
-		"2 approval finance-lead for consumer finance: orders.status",
+		"2 approval finance-lead for finance: orders.status",
 		"2 verdict producer success: orders: 1 breaking change. Approved by finance.",
-		"2 lapse finance-lead there is a new break, for consumer finance: orders.status, orders.total",
+		"2 lapse finance-lead there is a new break, for finance: orders.status, orders.total",
 		"2 verdict producer action_required: orders: 2 breaking changes. Waiting for finance to approve again.",
 		"2 waiver repo-admin urgent",
 		"2 verdict producer success: orders: 2 breaking changes. Waived by @repo-admin.",

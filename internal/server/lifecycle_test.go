@@ -137,6 +137,24 @@ func TestReviewPeriodEndsByItself(t *testing.T) {
 	w.expect(p, actionRequired, "until "+w.inDays(2))
 }
 
+func TestReviewPeriodRunsOnlyInTheOpen(t *testing.T) {
+	for name, steps := range map[string][2]func(*githubsim.Pull){
+		"draft":  {(*githubsim.Pull).ConvertToDraft, (*githubsim.Pull).Ready},
+		"closed": {(*githubsim.Pull).Close, (*githubsim.Pull).Reopen},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, files{policy.Path: financePolicy + "require: {review_period: 2d}"})
+			p := w.open(oneBreak)
+			p.Approve(w.lead)
+			w.settle()
+			steps[0](p)
+			w.pass(3 * day)
+			steps[1](p)
+			w.expect(p, actionRequired, "until "+w.inDays(2))
+		})
+	}
+}
+
 func TestBreakNeedsAChangelogEntry(t *testing.T) {
 	w := newWorld(t, files{policy.Path: financePolicy + "require: {changelog: true}", "CHANGELOG.md": "## refunds 2.0.0\n"})
 	p := w.open(oneBreak)

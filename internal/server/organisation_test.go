@@ -96,6 +96,35 @@ func TestNameThatIsTakenOverMeansTheNewRepository(t *testing.T) {
 	w.expect(w.open(oneBreak), actionRequired, "No declared consumer answers")
 }
 
+func TestOpenPullRequestFollowsARenameAndNotTheName(t *testing.T) {
+	w := newWorld(t)
+	p, _ := w.approved()
+	w.repo.Rename("store")
+	w.consumer("shop", files{"README.md": "New"})
+	w.finance.Remove(w.lead)
+	w.expect(p, actionRequired)
+}
+
+func TestOrganisationsPolicyArrivesAndFollowsARename(t *testing.T) {
+	w := newWorld(t, noPolicy)
+	p := w.open(oneBreak)
+	p.Approve(w.maintainer)
+	w.expect(p, success)
+	w.consumer(policy.DefaultsRepository, declares("finance", ""))
+	w.expect(p, actionRequired, "Waiting for finance to")
+	w.repo.Rename("store")
+	w.expect(p, actionRequired, "Waiting for finance to")
+}
+
+func TestLaggingAPIErasesNoDeclaration(t *testing.T) {
+	w := newWorld(t, noPolicy)
+	billing := w.consumer("billing", declares("finance", ""))
+	p := w.open(oneBreak)
+	w.failing("/billing/contents/", http.StatusNotFound)
+	billing.Push("main", files{"README.md": "More"})
+	w.expect(p, actionRequired, "Waiting for finance to")
+}
+
 func TestIndexCatchesUpAfterAStop(t *testing.T) {
 	w := newWorld(t, noPolicy)
 	p := w.open(oneBreak)
@@ -129,17 +158,23 @@ func TestOnlyBreaksWaitForTheFirstIndex(t *testing.T) {
 
 func TestRepositoryThatCannotBeReadBlocksNoOther(t *testing.T) {
 	w := newWorld(t)
-	w.failing("/taken-down/", http.StatusUnavailableForLegalReasons)
-	w.consumer("taken-down", declares("finance", ""))
-	w.approved()
+	w.team("marketing")
+	mend := w.failing("/campaigns/", http.StatusForbidden)
+	w.consumer("campaigns", declares("marketing", ""))
+	p, _ := w.approved()
+	w.restart(mend)
+	w.expect(p, actionRequired, "Waiting for marketing")
 }
 
 func TestProducerLimitsWhoMayDeclare(t *testing.T) {
 	w := newWorld(t, files{policy.Path: "consumer_repositories: [bill*]"})
 	w.team("marketing")
-	w.consumer("billing", declares("finance", ""))
+	billing := w.consumer("billing", declares("finance", ""))
 	w.consumer("campaigns", declares("marketing", ""))
 	w.lacks(w.expect(w.open(oneBreak), actionRequired, "Waiting for finance to").Summary, "marketing")
+	billing.Rename("ledger")
+	w.settle()
+	w.expect(w.open(oneBreak), actionRequired, "Waiting for finance to")
 	w.expect(w.open(files{policy.Path: "consumer_repositories: []"}), actionRequired, "Waiting for finance to", "is removed")
 }
 
@@ -168,9 +203,10 @@ func TestPublicReportNamesNoPrivateRepository(t *testing.T) {
 	w.repo.SetPublic()
 	w.consumer("takeover", files{policy.Path: `consumers:
   - {name: takeover-model, repository: acme/shop, contract: orders, owners: ["@acme/finance"], fields: [gone], produces: [bid]}
+  - {name: takeover, repository: acme/shop, contract: orders}
   - {name: board, contract: bid}`})
 	p := w.open(oneBreak)
-	run := w.expect(p, actionRequired, "(in a private repository)")
+	run := w.expect(p, actionRequired, "**consumer 1** (in a private repository)", "**consumer 2** (in a private repository)")
 	w.lacks(fmt.Sprint(run, w.comment(p)), "takeover", "bid", "board")
 }
 

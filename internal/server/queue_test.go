@@ -3,6 +3,7 @@ package server_test
 // Merge queues and stacks.
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/countersign/countersign/internal/githubsim"
@@ -54,6 +55,19 @@ func TestQueuedPullRequestNeedsItsOwnApprovals(t *testing.T) {
 	w.expectGroup(last, success)
 	w.finance.Remove(w.lead)
 	w.expectGroup(last, actionRequired)
+}
+
+func TestGroupLosesItsPassWithItsPullRequest(t *testing.T) {
+	w := newWorld(t)
+	p, approval := w.approved()
+	group := p.Enqueue(nil)
+	w.expectGroup(group, success)
+	w.failing("/reviews", http.StatusBadGateway)
+	approval.Dismiss()
+	w.await("a failed group", func() bool {
+		runs := w.repo.CheckRuns(group.Head())
+		return runs[len(runs)-1].Conclusion == failure
+	})
 }
 
 func TestStackIsHeldToItsTrunksPolicy(t *testing.T) {

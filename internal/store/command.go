@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/countersign/countersign/internal/review"
 )
@@ -11,7 +12,8 @@ type Command struct {
 	ID             int64
 	By             review.Person
 	Verb, Argument string
-	// Covers is what was outstanding when it was given.
+	At             time.Time
+	// Covers is what a waiver lifts.
 	Covers  []review.Fingerprint
 	Outcome Outcome
 	// Answer is that to a refused command, until it has been posted.
@@ -31,21 +33,21 @@ const (
 // AddCommand records a command, unless it is known.
 func (q Queries) AddCommand(ctx context.Context, k Key, c Command) error {
 	return q.exec(ctx, `
-		INSERT INTO commands (id, repository_id, number, user_id, login, verb, argument, covers, outcome)
+		INSERT INTO commands (id, repository_id, number, user_id, login, verb, argument, given_at, outcome)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-		c.ID, k.Repository, k.Number, c.By.ID, c.By.Login, c.Verb, c.Argument, fingerprints(c.Covers), Unheard)
+		c.ID, k.Repository, k.Number, c.By.ID, c.By.Login, c.Verb, c.Argument, c.At.Unix(), Unheard)
 }
 
 // Commands returns those on a pull request, oldest first.
 func (q Queries) Commands(ctx context.Context, k Key) ([]Command, error) {
 	return list(ctx, q, func(c *Command) []any {
-		return []any{&c.ID, &c.By.ID, &c.By.Login, &c.Verb, &c.Argument, (*fingerprints)(&c.Covers), &c.Outcome, &c.Answer}
+		return []any{&c.ID, &c.By.ID, &c.By.Login, &c.Verb, &c.Argument, (*seconds)(&c.At), (*fingerprints)(&c.Covers), &c.Outcome, &c.Answer}
 	}, `
-		SELECT id, user_id, login, verb, argument, covers, outcome, answer FROM commands
+		SELECT id, user_id, login, verb, argument, given_at, covers, outcome, answer FROM commands
 		WHERE repository_id = $1 AND number = $2 ORDER BY id`, k.Repository, k.Number)
 }
 
 // SetOutcome records what has become of a command.
-func (q Queries) SetOutcome(ctx context.Context, id int64, outcome Outcome, answer string) error {
-	return q.exec(ctx, `UPDATE commands SET outcome = $2, answer = $3 WHERE id = $1`, id, outcome, answer)
+func (q Queries) SetOutcome(ctx context.Context, c Command) error {
+	return q.exec(ctx, `UPDATE commands SET outcome = $2, covers = $3, answer = $4 WHERE id = $1`, c.ID, c.Outcome, fingerprints(c.Covers), c.Answer)
 }

@@ -86,6 +86,12 @@ func (q Queries) Declare(ctx context.Context, repository int64, consumers []poli
 	return concerned, nil
 }
 
+// Declares reports whether a repository has any declarations.
+func (q Queries) Declares(ctx context.Context, repository int64) (some bool, err error) {
+	err = q.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM declarations WHERE repository_id = $1)`, repository).Scan(&some)
+	return some, err
+}
+
 func (q Queries) undeclare(ctx context.Context, repository int64) error {
 	return errors.Join(q.exec(ctx, `DELETE FROM declarations WHERE repository_id = $1`, repository), q.countChange(ctx))
 }

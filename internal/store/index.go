@@ -50,6 +50,11 @@ func (q Queries) Named(ctx context.Context, installation int64, name string) (Li
 		SELECT repository_id FROM repository_names WHERE installation_id = $1 AND name = $2)`, installation, strings.ToLower(name)))
 }
 
+// Names returns, in lower case, all that a repository has had and no other has taken.
+func (q Queries) Names(ctx context.Context, repository int64) ([]string, error) {
+	return list(ctx, q, func(name *string) []any { return []any{name} }, `SELECT name FROM repository_names WHERE repository_id = $1`, repository)
+}
+
 // SetRepository records a repository, and keeps its earlier names.
 func (q Queries) SetRepository(ctx context.Context, l Listed) error {
 	err := q.exec(ctx, `
@@ -58,7 +63,8 @@ func (q Queries) SetRepository(ctx context.Context, l Listed) error {
 		ON CONFLICT (id) DO UPDATE SET installation_id = $2, owner = $3, name = $4, is_private = $5, is_dormant = $6,
 			default_branch = $7, pushed_at = $8, is_read = $9`,
 		l.ID, l.Installation, l.Owner, l.Name, l.Private, l.Dormant, l.DefaultBranch, l.PushedAt.Unix(), l.Read)
-	if err := errors.Join(err, q.countChange(ctx)); err != nil {
+	if err := errors.Join(err, q.countChange(ctx), q.exec(ctx,
+		`UPDATE pulls SET installation_id = $2, owner = $3, name = $4 WHERE repository_id = $1`, l.ID, l.Installation, l.Owner, l.Name)); err != nil {
 		return err
 	}
 	return q.exec(ctx, `
@@ -75,9 +81,10 @@ func (q Queries) countChange(ctx context.Context) error {
 	return q.exec(ctx, `UPDATE index_changes SET count = count + 1`)
 }
 
-// SetRead notes that a repository's declarations have been looked at.
-func (q Queries) SetRead(ctx context.Context, id int64) error {
-	return q.exec(ctx, `UPDATE repositories SET is_read = TRUE WHERE id = $1`, id)
+// SetRead notes that a repository's declarations have been looked for. Unless they
+// were had, its next listing has it read again.
+func (q Queries) SetRead(ctx context.Context, id int64, had bool) error {
+	return q.exec(ctx, `UPDATE repositories SET is_read = TRUE, pushed_at = CASE WHEN $2 THEN pushed_at ELSE 0 END WHERE id = $1`, id, had)
 }
 
 // An Installation is one whose repositories have been listed.

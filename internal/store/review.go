@@ -70,20 +70,3 @@ func (q Queries) Shown(ctx context.Context, k Key, head, base string, at time.Ti
 	}
 	return breaks, err
 }
-
-// Published returns when each break of a pull request was first shown.
-func (q Queries) Published(ctx context.Context, k Key) (map[review.Fingerprint]time.Time, error) {
-	type showing struct {
-		at     time.Time
-		breaks fingerprints
-	}
-	showings, err := list(ctx, q, func(s *showing) []any { return []any{(*seconds)(&s.at), &s.breaks} },
-		`SELECT shown_at, breaks FROM showings WHERE repository_id = $1 AND number = $2 ORDER BY shown_at DESC`, k.Repository, k.Number)
-	published := map[review.Fingerprint]time.Time{}
-	for _, s := range showings {
-		for _, f := range s.breaks {
-			published[f] = s.at
-		}
-	}
-	return published, err
-}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,7 +9,7 @@ import (
 	"github.com/countersign/countersign/internal/review"
 )
 
-// A Standing is how a review has left a pull request.
+// A Standing is what has been published on a pull request.
 type Standing struct {
 	Repository string   `json:"repository"`
 	Head       string   `json:"head"`
@@ -16,10 +17,26 @@ type Standing struct {
 	Conclusion string   `json:"conclusion"`
 	Title      string   `json:"title"`
 	Contracts  []string `json:"contracts,omitempty"`
-	// Ripe is set where the author has nothing left to do.
-	Ripe        bool                 `json:"ripe"`
-	Approvals   []Approval           `json:"approvals,omitempty"`
+	// Audited is set once the pull request has changed a contract or the policy.
+	Audited bool `json:"audited"`
+	// Ripe is set where the author has nothing left to do, and Paused for a draft or a closed one.
+	Ripe   bool `json:"ripe"`
+	Paused bool `json:"paused"`
+
+	Breaks    []review.Fingerprint `json:"breaks,omitempty"`
+	Approvals []Approval           `json:"approvals,omitempty"`
+	// Moot are the approvals that were needed once, as they stood last.
+	Moot []Approval `json:"moot,omitempty"`
+	// Outstanding is what Admins can waive.
 	Outstanding []review.Fingerprint `json:"outstanding,omitempty"`
+	Admins      []policy.Handle      `json:"admins,omitempty"`
+}
+
+// Equal reports whether two would be stored alike.
+func (s Standing) Equal(other Standing) bool {
+	a, errA := asJSON(&s).Value()
+	b, errB := asJSON(&other).Value()
+	return a == b && errA == nil && errB == nil
 }
 
 // An Approval is one that is needed, whether or not it has been given.
@@ -27,14 +44,50 @@ type Approval struct {
 	For      review.Party    `json:"for"`
 	Name     string          `json:"name"`
 	Home     int64           `json:"home,omitempty"`
+	HomeName string          `json:"home_name,omitempty"`
 	Contract string          `json:"contract"`
 	Role     review.Role     `json:"role"`
 	Handles  []policy.Handle `json:"handles,omitempty"`
 	Subjects []string        `json:"subjects,omitempty"`
 	State    review.State    `json:"state"`
 	By       string          `json:"by,omitempty"`
+	Review   int64           `json:"review,omitempty"`
 	// Since is when it came into its state, in seconds since 1970.
 	Since int64 `json:"since"`
+}
+
+// Is reports whether two are the same party's approval for the same contract.
+func (a Approval) Is(b Approval) bool {
+	return a.For == b.For && a.Name == b.Name && a.Home == b.Home && a.Contract == b.Contract
+}
+
+// Party names whose approval it is.
+func (a Approval) Party() string {
+	if a.HomeName != "" {
+		return a.Name + " in " + a.HomeName
+	}
+	return cmp.Or(a.Name, string(a.For))
+}
+
+// Published returns when each break was first published since the pull request
+// was last a draft or closed.
+func (q Queries) Published(ctx context.Context, k Key) (map[review.Fingerprint]time.Time, error) {
+	type dated struct {
+		Standing
+		since time.Time
+	}
+	all, err := list(ctx, q, func(d *dated) []any { return []any{(*seconds)(&d.since), asJSON(&d.Standing)} },
+		`SELECT since, body FROM standings WHERE repository_id = $1 AND number = $2 ORDER BY sequence DESC`, k.Repository, k.Number)
+	published := map[review.Fingerprint]time.Time{}
+	for _, d := range all {
+		if d.Paused {
+			break
+		}
+		for _, f := range d.Breaks {
+			published[f] = d.since
+		}
+	}
+	return published, err
 }
 
 func (q Queries) standing(ctx context.Context, k Key, where string, args ...any) (Standing, error) {

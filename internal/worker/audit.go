@@ -4,69 +4,71 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"reflect"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/report"
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/store"
 )
 
-// record notes how the pull request stands and, for the audit, what is new in that.
+// record notes what has been published and, for the audit, what is new in that.
 func (r *run) record(ctx context.Context, a *review.Assessment) error {
-	key, now := r.known.Key, r.Now()
+	key := r.known.Key
 	is := store.Standing{
 		Repository: r.repo.FullName(), Head: r.pull.Head, Author: r.pull.Author.Login,
 		Conclusion: string(conclusions[a.Verdict()]), Title: report.Headline(a), Contracts: contractsOf(a),
-		Ripe: r.isRipe(a), Outstanding: a.Outstanding(),
+		Ripe: r.isRipe(a), Paused: r.pull.Draft, Breaks: a.Fingerprints(), Outstanding: a.Outstanding(), Admins: a.Admins,
 	}
 	return r.Store.Update(ctx, func(tx store.Tx) error {
 		was, err := tx.Standing(ctx, key)
-		if err := errors.Join(err, tx.SetDue(ctx, key, a.Expires)); err != nil || was.Head == "" && !a.Noteworthy() {
+		if err := errors.Join(err, tx.SetDue(ctx, key, a.Expires)); err != nil {
 			return err
 		}
-		var entries []store.Entry
-		for _, required := range a.Requirements {
-			if required.Exemption != review.Enforced {
-				continue
-			}
-			approval := store.Approval{
-				For: required.Party, Name: required.Name, Home: required.Home.ID, Contract: required.Contract, Role: required.Approvers.Role,
-				Handles: required.Approvers.Handles, Subjects: required.Subjects(), State: required.State, By: required.By.Login, Since: now.Unix(),
-			}
-			earlier := counterpart(was, approval)
-			if earlier.State == approval.State && earlier.By == approval.By {
-				approval.Since = earlier.Since
-			} else {
-				entries = append(entries, r.transition(a, earlier, approval)...)
-			}
-			is.Approvals = append(is.Approvals, approval)
-		}
-		if reflect.DeepEqual(was, is) {
+		is.Audited = was.Audited || a.Noteworthy()
+		entries := r.carryOver(a, was, &is)
+		if !is.Audited && was.Head != "" || was.Equal(is) {
 			return nil
 		}
-		if was.Head != is.Head || was.Conclusion != is.Conclusion || was.Title != is.Title {
+		if is.Audited && (was.Head != is.Head || was.Conclusion != is.Conclusion || was.Title != is.Title) {
 			entries = append(entries, r.entry(store.Verdict, is.Contracts, is.Author, is.Conclusion+": "+is.Title))
 		}
-		return errors.Join(tx.AddStanding(ctx, key, is, now), tx.Audit(ctx, entries...), r.wakeGroups(ctx, tx))
+		return errors.Join(tx.AddStanding(ctx, key, is, r.Now()), tx.Audit(ctx, entries...), r.wakeGroups(ctx, tx))
 	})
 }
 
-// counterpart returns an approval as it stood before, or the zero value.
-func counterpart(was store.Standing, is store.Approval) store.Approval {
-	for _, a := range was.Approvals {
-		if a.For == is.For && a.Name == is.Name && a.Home == is.Home && a.Contract == is.Contract {
-			return a
+// carryOver gives a standing its approvals, and returns the entries for those that have changed.
+func (r *run) carryOver(a *review.Assessment, was store.Standing, is *store.Standing) (entries []store.Entry) {
+	is.Moot = slices.Concat(was.Moot, was.Approvals)
+	for _, required := range a.Requirements {
+		if required.Exemption != review.Enforced {
+			continue
 		}
+		approval := store.Approval{
+			For: required.Party, Name: required.Name, Home: required.Home.ID, HomeName: required.Home.Name, Contract: required.Contract,
+			Role: required.Approvers.Role, Handles: required.Approvers.Handles, Subjects: required.Subjects(),
+			State: required.State, By: required.By.Login, Review: required.Review, Since: r.Now().Unix(),
+		}
+		var earlier store.Approval
+		if i := slices.IndexFunc(is.Moot, approval.Is); i >= 0 {
+			earlier = is.Moot[i]
+			is.Moot = slices.Delete(is.Moot, i, i+1)
+		}
+		if earlier.State == approval.State && earlier.Review == approval.Review {
+			approval.Since = earlier.Since
+		} else {
+			entries = append(entries, r.transition(a, earlier, approval)...)
+		}
+		is.Approvals = append(is.Approvals, approval)
 	}
-	return store.Approval{}
+	return entries
 }
 
 // transition returns the entry for a change of an approval's state, if it needs one.
 func (r *run) transition(a *review.Assessment, was, is store.Approval) []store.Entry {
-	event, person, detail := store.Approved, is.By, strings.TrimSpace(fmt.Sprint("for ", is.For, " ", is.Name))
+	event, person, detail := store.Approved, is.By, "for "+is.Party()
 	if len(is.Subjects) > 0 {
 		detail += ": " + strings.Join(is.Subjects, ", ")
 	}
@@ -90,21 +92,39 @@ func (r *run) transition(a *review.Assessment, was, is store.Approval) []store.E
 	return []store.Entry{r.entry(event, slices.DeleteFunc(contracts, func(name string) bool { return name == "" }), person, detail)}
 }
 
-// recordMerge notes a merge that changed a contract, or that the check had not passed.
-func (r *run) recordMerge(ctx context.Context, tx store.Tx) error {
-	if isFirst, err := tx.ClaimMerge(ctx, r.known.Key); !isFirst {
+// recordEnd notes that the pull request is closed. A merge is audited if it has
+// changed a contract, or if the check had not passed it.
+func (r *run) recordEnd(ctx context.Context, tx store.Tx) error {
+	key := r.known.Key
+	last, err := tx.Standing(ctx, key)
+	if err == nil && last.Audited && !last.Paused {
+		last.Paused, last.Outstanding = true, nil
+		err = errors.Join(tx.AddStanding(ctx, key, last, r.Now()), tx.SetDue(ctx, key, time.Time{}))
+	}
+	// One that is known only from a comment may have been merged before the app came.
+	if err != nil || r.pull.MergedAt.IsZero() || r.known.Event.Head == "" {
 		return err
 	}
-	was, errStanding := tx.Standing(ctx, r.known.Key)
-	check, errCheck := tx.Check(ctx, r.known.Repo.ID, r.pull.Head)
-	event, detail := store.Merge, was.Conclusion+": "+was.Title
-	switch err := errors.Join(errStanding, errCheck); {
-	case err != nil, check.MayPass && was.Head == "":
+	if isFirst, err := tx.ClaimMerge(ctx, key); !isFirst {
 		return err
-	case !check.MayPass && was.Head != r.pull.Head:
-		event, detail = store.Bypass, "merged without a completed review of its last commit"
+	}
+	was, errStanding := tx.StandingAt(ctx, key, r.pull.MergedAt)
+	check, errCheck := tx.Check(ctx, key.Repository, r.pull.Head)
+	group, errGroup := tx.Check(ctx, key.Repository, r.pull.MergeCommit)
+	event, detail := store.Bypass, was.Conclusion+": "+was.Title
+	switch err := errors.Join(errStanding, errCheck, errGroup); {
+	case err != nil:
+		return err
+	case was.Head == r.pull.Head && !github.Conclusion(was.Conclusion).Passes():
+		detail = "merged past " + detail
 	case !check.MayPass:
-		event, detail = store.Bypass, "merged past "+detail
+		detail = "merged without a passing check on its last commit"
+	case group.Digest != "" && !group.MayPass:
+		detail = "merged past the blocked check of its merge group"
+	case !was.Audited:
+		return nil
+	default:
+		event = store.Merge
 	}
 	entry := r.entry(event, was.Contracts, r.pull.MergedBy, detail)
 	entry.At = r.pull.MergedAt

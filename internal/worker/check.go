@@ -54,10 +54,10 @@ func (r *run) check(ctx context.Context) (*review.Assessment, error) {
 			return nil, err
 		}
 	}
-	if err := r.record(ctx, all[0].Assessment); err != nil {
+	if err := r.publish(ctx, c, r.known.Forced); err != nil {
 		return nil, err
 	}
-	return all[0].Assessment, r.publish(ctx, c, r.known.Forced)
+	return all[0].Assessment, r.record(ctx, all[0].Assessment)
 }
 
 func (r *run) othersAtHead(ctx context.Context) ([]github.Pull, error) {
@@ -100,7 +100,7 @@ func (r *run) stillCurrent(ctx context.Context) error {
 		return err
 	}
 	known, err := r.Store.Pull(ctx, r.known.Key)
-	if err == nil && (now.Head != r.pull.Head || now.Base != r.pull.Base || known.Wanted != r.known.Wanted) {
+	if err == nil && (!now.Open || now.Head != r.pull.Head || now.Base != r.pull.Base || known.Wanted != r.known.Wanted) {
 		return errOvertaken
 	}
 	return err

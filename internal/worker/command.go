@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/countersign/countersign/internal/policy"
@@ -16,9 +17,9 @@ const (
 	waive   = "waive"
 )
 
-// hear decides, once, on each new command. The assessment is nil for a pull
-// request that is closed.
-func (r *run) hear(ctx context.Context, a *review.Assessment) error {
+// hear decides, once, on each new command. It goes by what had been published when
+// the command was written, however late its webhook is.
+func (r *run) hear(ctx context.Context) error {
 	commands, err := r.Store.Commands(ctx, r.known.Key)
 	if err != nil {
 		return err
@@ -27,13 +28,18 @@ func (r *run) hear(ctx context.Context, a *review.Assessment) error {
 		if c.Outcome != store.Unheard {
 			continue
 		}
-		why, admins, err := r.objection(ctx, a, c)
+		then, err := r.Store.StandingAt(ctx, r.known.Key, c.At)
+		if err != nil {
+			return err
+		}
+		why, admins, err := r.objection(ctx, c, then)
 		switch {
 		case err != nil:
 		case why != "":
-			err = r.Store.SetOutcome(ctx, c.ID, store.Refused, report.Refuse(why, c.By.Login, admins))
+			c.Outcome, c.Answer = store.Refused, report.Refuse(why, c.By.Login, admins)
+			err = r.Store.SetOutcome(ctx, c)
 		default:
-			err = r.grant(ctx, a, c)
+			err = r.grant(ctx, c, then)
 		}
 		if err != nil {
 			return err
@@ -43,12 +49,12 @@ func (r *run) hear(ctx context.Context, a *review.Assessment) error {
 }
 
 // objection returns why a command is refused, if it is.
-func (r *run) objection(ctx context.Context, a *review.Assessment, c store.Command) (report.Refusal, []policy.Handle, error) {
+func (r *run) objection(ctx context.Context, c store.Command, then store.Standing) (report.Refusal, []policy.Handle, error) {
 	isAuthor := c.By.ID == r.pull.Author.ID
 	switch {
 	case c.Verb != recheck && c.Verb != waive:
 		return report.UnknownCommand, nil, nil
-	case a == nil:
+	case !r.pull.Open:
 		return report.PullClosed, nil, nil
 	case c.Verb == recheck:
 		// Anyone can read a public repository, and so comment.
@@ -61,29 +67,29 @@ func (r *run) objection(ctx context.Context, a *review.Assessment, c store.Comma
 		return report.Stranger, nil, nil
 	case isAuthor:
 		return report.OwnPull, nil, nil
+	case len(then.Outstanding) == 0:
+		return report.NothingToWaive, nil, nil
 	}
-	panel, admins, err := a.Admins(ctx, r.repo.Directory(), r.pull.Author)
+	panel, admins, err := review.WhoCanWaive(ctx, r.repo.Directory(), then.Admins, r.pull.Author)
 	switch {
 	case !slices.ContainsFunc(admins, func(p review.Person) bool { return p.ID == c.By.ID }):
 		return report.NoAdmin, panel.Handles, err
 	case c.Argument == "":
 		return report.NoReason, nil, nil
-	case len(c.Covers) == 0:
-		return report.NothingToWaive, nil, nil
 	}
 	return "", nil, nil
 }
 
-func (r *run) grant(ctx context.Context, a *review.Assessment, c store.Command) error {
+func (r *run) grant(ctx context.Context, c store.Command, then store.Standing) error {
 	r.log.Info("command granted", "command", c.Verb, "by", c.By.Login)
-	r.known.Forced = r.known.Forced || c.Verb == recheck
+	c.Outcome = store.Granted
 	return r.Store.Update(ctx, func(tx store.Tx) error {
-		if c.Verb == waive {
-			if err := tx.Audit(ctx, r.entry(store.Waiver, contractsOf(a), c.By.Login, c.Argument)); err != nil {
-				return err
-			}
+		if c.Verb == recheck {
+			r.known.Forced = true
+			return errors.Join(tx.SetOutcome(ctx, c), r.wakeGroups(ctx, tx))
 		}
-		return tx.SetOutcome(ctx, c.ID, store.Granted, "")
+		c.Covers = then.Outstanding
+		return errors.Join(tx.SetOutcome(ctx, c), tx.Audit(ctx, r.entry(store.Waiver, then.Contracts, c.By.Login, c.Argument)))
 	})
 }
 
@@ -115,7 +121,8 @@ func (r *run) answer(ctx context.Context) error {
 		if err := r.repo.Reply(ctx, r.pull.Number, c.Answer); err != nil {
 			return err
 		}
-		if err := r.Store.SetOutcome(ctx, c.ID, store.Refused, ""); err != nil {
+		c.Answer = ""
+		if err := r.Store.SetOutcome(ctx, c); err != nil {
 			return err
 		}
 	}

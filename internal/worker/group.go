@@ -16,6 +16,8 @@ import (
 type groupJob struct {
 	Repo store.Repository `json:"repository"`
 	Head string           `json:"head"`
+	// Force has even an unchanged result written.
+	Force bool `json:"force"`
 }
 
 func (groupJob) Kind() string { return "group" }
@@ -38,11 +40,10 @@ func (q *Queue) workOnGroup(ctx context.Context, job *river.Job[groupJob]) error
 	if err == nil {
 		c := newCheck(worst)
 		c.Head, c.Summary = head, report.Queued(worst.Number)+c.Summary
-		return retry(r.publish(ctx, c, false))
+		return retry(r.publish(ctx, c, job.Args.Force))
 	}
 	r.log.Warn("review failed", "attempt", job.Attempt, "error", err)
-	last, _ := q.Store.Check(ctx, repo.ID, head)
-	if job.Attempt > quietAttempts || last.MayPass {
+	if last, unknown := q.Store.Check(ctx, repo.ID, head); job.Attempt > quietAttempts || last.MayPass || unknown != nil {
 		c := github.Check{Head: head, Number: group.Number, Conclusion: github.Failure}
 		cause, _ := causeOf(err)
 		c.Title, c.Summary = report.Incomplete(cause, job.Attempt < job.MaxAttempts)
@@ -103,7 +104,7 @@ func (r *run) wakeGroups(ctx context.Context, tx store.Tx) error {
 	groups, err := tx.GroupsWith(ctx, r.known.Key)
 	for _, g := range groups {
 		if err == nil {
-			_, err = r.client.InsertTx(ctx, tx.SQL, groupJob{r.known.Repo, g.Head}, nil)
+			_, err = r.client.InsertTx(ctx, tx.SQL, groupJob{Repo: r.known.Repo, Head: g.Head}, nil)
 		}
 	}
 	return err

@@ -3,10 +3,12 @@ package worker
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/riverqueue/river"
 
 	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/store"
 )
 
@@ -28,8 +30,9 @@ func (q *Queue) workOnList(ctx context.Context, job *river.Job[listJob]) error {
 	installation := job.Args.Installation
 	defer q.listings.lock(installation)()
 	listings, err := q.App.Repositories(ctx, installation)
-	call, failed := errors.AsType[*github.Error](err)
-	if failed && !call.Uninstalled {
+	call, isCall := errors.AsType[*github.Error](err)
+	isGone := isCall && call.Uninstalled
+	if err != nil && !isGone {
 		q.Log.Warn("repositories not listed", "installation", installation, "error", err)
 		return retry(err)
 	}
@@ -37,7 +40,7 @@ func (q *Queue) workOnList(ctx context.Context, job *river.Job[listJob]) error {
 		if err := q.relist(ctx, tx, installation, listings); err != nil {
 			return err
 		}
-		if failed {
+		if isGone {
 			return tx.RemoveInstallation(ctx, installation)
 		}
 		if err := tx.AddInstallation(ctx, installation); err != nil {
@@ -51,6 +54,14 @@ func (q *Queue) relist(ctx context.Context, tx store.Tx, installation int64, lis
 	known, err := tx.Repositories(ctx, installation)
 	if err != nil {
 		return err
+	}
+	// The organisation's policy comes and goes with its repository.
+	hadDefaults := slices.ContainsFunc(known, func(r store.Listed) bool { return r.Name == policy.DefaultsRepository })
+	if hadDefaults != slices.ContainsFunc(listings, func(l github.Listing) bool { return l.Name == policy.DefaultsRepository }) && len(known) > 0 {
+		keys, err := tx.OpenIn(ctx, installation)
+		if err := errors.Join(err, q.wake(ctx, tx, false, keys...)); err != nil {
+			return err
+		}
 	}
 	stays := map[int64]bool{}
 	for _, l := range listings {

@@ -78,26 +78,20 @@ func (q *Queue) keepIndex(ctx context.Context, tx store.Tx, e webhooks.Event) er
 	return err
 }
 
-// recordCommand binds a command to what was outstanding when it was written,
-// however late its webhook is.
 func recordCommand(ctx context.Context, tx store.Tx, repo store.Repository, c *webhooks.Command) ([]store.Key, error) {
 	key, err := tx.Remember(ctx, repo, c.Number, store.Sighting{})
 	if err != nil {
 		return nil, err
 	}
-	then, err := tx.StandingAt(ctx, key, c.CreatedAt)
-	if err != nil {
-		return nil, err
-	}
 	return []store.Key{key}, tx.AddCommand(ctx, key, store.Command{
-		ID: c.ID, By: review.Person{ID: c.UserID, Login: c.Login}, Verb: c.Verb, Argument: c.Argument, Covers: then.Outstanding,
+		ID: c.ID, By: review.Person{ID: c.UserID, Login: c.Login}, Verb: c.Verb, Argument: c.Argument, At: c.CreatedAt,
 	})
 }
 
 func (q *Queue) recordGroup(ctx context.Context, tx store.Tx, repo store.Repository, g *webhooks.Group) error {
 	err := tx.AddGroup(ctx, repo.ID, store.Group{Head: g.Head, Parent: g.Parent, Branch: g.Branch, Number: g.Number, Open: !g.Destroyed})
 	if err == nil && !g.Destroyed {
-		_, err = q.client.InsertTx(ctx, tx.SQL, groupJob{repo, g.Head}, nil)
+		_, err = q.client.InsertTx(ctx, tx.SQL, groupJob{Repo: repo, Head: g.Head}, nil)
 	}
 	return err
 }
@@ -109,7 +103,7 @@ func (q *Queue) recordRerun(ctx context.Context, tx store.Tx, repo store.Reposit
 	}
 	var job river.JobArgs = rerunJob{repo, rerun.Head, rerun.Number}
 	if group.Open {
-		job = groupJob{repo, group.Head}
+		job = groupJob{Repo: repo, Head: group.Head, Force: true}
 	}
 	_, err = q.client.InsertTx(ctx, tx.SQL, job, nil)
 	return err

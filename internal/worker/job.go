@@ -84,11 +84,15 @@ func (r *run) review(ctx context.Context) (err error) {
 	if r.pull, err = r.repo.Pull(ctx, r.known.Key.Number); err != nil {
 		return err
 	}
-	if err := r.observe(ctx); err != nil {
+	if id := r.pull.Repository; id != 0 && id != r.known.Repo.ID {
+		r.pull = github.Pull{}
+		return errors.New("another repository has taken the name, and the new one is not known yet")
+	}
+	if err := errors.Join(r.observe(ctx), r.hear(ctx)); err != nil {
 		return err
 	}
 	if !r.pull.Open {
-		return errors.Join(r.hear(ctx, nil), r.answer(ctx))
+		return r.answer(ctx)
 	}
 	own, err := r.check(ctx)
 	if err != nil {
@@ -114,8 +118,8 @@ func (r *run) observe(ctx context.Context) error {
 		if !r.pull.Open {
 			head = ""
 		}
-		if !r.pull.MergedAt.IsZero() {
-			if err := r.recordMerge(ctx, tx); err != nil {
+		if !r.pull.Open {
+			if err := r.recordEnd(ctx, tx); err != nil {
 				return err
 			}
 		}
@@ -146,7 +150,7 @@ func (r *run) apiLags() bool {
 func (r *run) explain(ctx context.Context, failure error, attempt int, retrying bool) {
 	head := cmp.Or(r.pull.Head, r.known.Event.Head)
 	closed := !r.pull.Open && (r.pull.Head != "" || r.known.Event.Closed)
-	if r.checked || closed || errors.Is(ctx.Err(), context.Canceled) {
+	if r.checked || closed || head == "" || errors.Is(ctx.Err(), context.Canceled) {
 		return
 	}
 	// The failure may be that the job's time ran out.
@@ -163,7 +167,12 @@ func (r *run) explain(ctx context.Context, failure error, attempt int, retrying 
 	c.Title, c.Summary = report.Incomplete(cause, retrying)
 	// A new client, in case the failure was the old one's token.
 	r.repo = r.open(r.known.Repo)
-	if err := r.publish(ctx, c, false); err != nil {
+	err = r.publish(ctx, c, false)
+	if last.MayPass {
+		// What has ended the pass may end that of its merge groups.
+		err = errors.Join(err, r.Store.Update(ctx, func(tx store.Tx) error { return r.wakeGroups(ctx, tx) }))
+	}
+	if err != nil {
 		r.log.Warn("failure not published", "error", err)
 	}
 }

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -28,11 +27,6 @@ func (r *run) judge(ctx context.Context, p github.Pull) (*review.Assessment, err
 	if err := r.Store.Show(ctx, r.keyOf(p), p.Head, p.Base, a.Fingerprints(), r.Now()); err != nil {
 		return nil, err
 	}
-	if p.Number == r.pull.Number {
-		if err := r.hear(ctx, a); err != nil {
-			return nil, err
-		}
-	}
 	return a, r.settle(ctx, p, a)
 }
 
@@ -55,11 +49,17 @@ func (r *run) settle(ctx context.Context, p github.Pull, a *review.Assessment) e
 			return err
 		}
 	}
-	published, errPublished := r.Store.Published(ctx, r.keyOf(p))
-	waivers, errWaivers := r.waivers(ctx, r.keyOf(p))
-	a.Clock(r.Now(), published)
+	// A draft's review period has not begun.
+	if a.Awaits(review.ReviewPeriod) && !p.Draft {
+		published, err := r.Store.Published(ctx, r.keyOf(p))
+		if err != nil {
+			return err
+		}
+		a.Clock(r.Now(), published)
+	}
+	waivers, err := r.waivers(ctx, r.keyOf(p))
 	a.Waive(waivers)
-	return errors.Join(errPublished, errWaivers)
+	return err
 }
 
 // assess compares a pull request's head with the tip of its base.

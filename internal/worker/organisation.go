@@ -47,6 +47,10 @@ func (o organisation) Find(repository string) (contract.Home, error) {
 	return other.Home(), nil
 }
 
+func (o organisation) Names(home contract.Home) ([]string, error) {
+	return o.Store.Names(o.ctx, home.ID)
+}
+
 func (o organisation) Tree(home contract.Home) (tree.Tree, error) {
 	other, err := o.Store.Repository(o.ctx, home.ID)
 	if err != nil {

@@ -71,8 +71,9 @@ CREATE TABLE commands (
     login         TEXT NOT NULL,
     verb          TEXT NOT NULL,
     argument      TEXT NOT NULL,
-    -- What was outstanding when it was given, as a JSON array.
-    covers        TEXT NOT NULL,
+    given_at      BIGINT NOT NULL,
+    -- What a waiver lifts, as a JSON array.
+    covers        TEXT NOT NULL DEFAULT '[]',
     outcome       TEXT NOT NULL,
     answer        TEXT NOT NULL DEFAULT ''
 );
