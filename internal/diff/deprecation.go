@@ -51,7 +51,8 @@ func (c Change) Removes() bool {
 }
 
 // Mark returns the deprecation that the old version, which is given, has on the
-// change's subject or on anything that holds it.
+// change's subject or on anything that holds it. Its sunset is no earlier than
+// that of anything within.
 func (c Change) Mark(old *contract.Contract) (mark contract.Deprecation) {
 	for step := c.Step; step != nil; step = step.Parent {
 		if step.Old == nil {
@@ -62,8 +63,36 @@ func (c Change) Mark(old *contract.Contract) (mark contract.Deprecation) {
 			mark = mark.Or(definition.Deprecated)
 		}
 	}
-	if m := c.Targets[0].Model; m != nil {
-		mark = mark.Or(m.Deprecated)
+	model := c.Targets[0].Model
+	if model != nil {
+		mark = mark.Or(model.Deprecated)
 	}
-	return mark.Or(old.Deprecation())
+	// The end of life of a contract that is not deprecated says nothing of its parts.
+	if whole := old.Deprecation(); whole.On || model == nil {
+		mark = mark.Or(whole)
+	}
+	for _, inner := range c.marksWithin(old) {
+		if inner.Sunset.After(mark.Sunset.Time) {
+			mark.Sunset = inner.Sunset
+		}
+	}
+	return mark
+}
+
+func (c Change) marksWithin(old *contract.Contract) (marks []contract.Deprecation) {
+	within := contract.NewClosure()
+	if c.Step != nil && c.Step.Parent != nil {
+		within.Add(c.Step.Old)
+	} else {
+		for _, m := range old.Models {
+			if target := c.Targets[0].Model; target == nil || target == m {
+				within.Add(m.Whole())
+				marks = append(marks, m.Deprecated)
+			}
+		}
+	}
+	for f := range within.Fields {
+		marks = append(marks, f.Deprecated)
+	}
+	return marks
 }

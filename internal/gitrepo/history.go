@@ -26,23 +26,23 @@ func (h history) Tree(commit string) (tree.Tree, error) { return h.repo.Commit(h
 // Changes goes by first parents, so that a merged change has the date of its merge.
 func (h history) Changes(path, from string) iter.Seq2[review.Commit, error] {
 	return func(yield func(review.Commit, error) bool) {
-		log, err := h.repo.git(h.ctx, "--literal-pathspecs", "rev-list", "--first-parent", "--timestamp", cmp.Or(from, h.tip), "--", path)
+		log, err := h.repo.git(h.ctx, "--literal-pathspecs", "rev-list", "--first-parent", "--format=%H %ct %P", cmp.Or(from, h.tip), "--", path)
 		if err != nil {
 			yield(review.Commit{}, err)
 			return
 		}
 		for line := range strings.Lines(log) {
-			stamp, id, _ := strings.Cut(strings.TrimSpace(line), " ")
-			seconds, err := strconv.ParseInt(stamp, 10, 64)
-			parent, hasParent := h.repo.commit(h.ctx, id+"^")
-			if !hasParent {
-				parent = ""
+			words := append(strings.Fields(line), "", "", "")
+			if words[0] == "commit" {
+				continue
 			}
-			if !yield(review.Commit{ID: id, Parent: parent, Time: time.Unix(seconds, 0)}, err) {
+			seconds, err := strconv.ParseInt(words[1], 10, 64)
+			commit := review.Commit{ID: words[0], Parent: words[2], Time: time.Unix(seconds, 0)}
+			if !yield(commit, err) {
 				return
 			}
 			// Where a shallow clone begins, every file seems new.
-			if !hasParent && h.repo.isShallow(h.ctx) {
+			if commit.Parent == "" && h.repo.isShallow(h.ctx) {
 				yield(review.Commit{}, review.ErrNoHistory)
 				return
 			}

@@ -82,7 +82,7 @@ func (line *approvalView) addBreaks(breaks []review.Break) {
 		if b.Subject != "" {
 			line.Subjects = append(line.Subjects, contract.Quote(b.Subject))
 		} else if len(line.Notes) < mostNotes {
-			line.Notes = append(line.Notes, b.Message)
+			line.Notes = appendOnce(line.Notes, b.Message)
 		}
 	}
 }

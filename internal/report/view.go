@@ -68,7 +68,7 @@ type changeView struct {
 type problemView struct {
 	Code                   contract.Code
 	Place, Message, Remedy string
-	IsAboutVersion         bool
+	IsSelfEvident          bool
 	// Location is for terminals.
 	Location string
 	Draft    []string
@@ -206,14 +206,14 @@ func location(pos contract.Position) string {
 	return fmt.Sprintf("%s:%d", contract.Printable(pos.Path), pos.Line)
 }
 
-var versionCodes = []contract.Code{
-	contract.VersionNotBumped, contract.VersionLowered, contract.VersionRemoved, contract.VersionInvalid,
+var selfEvident = []contract.Code{
+	contract.RemovedTooEarly, contract.VersionNotBumped, contract.VersionLowered, contract.VersionRemoved, contract.VersionInvalid,
 	contract.BreakInPlace, contract.Incompatible,
 }
 
 func (v *view) addProblem(p review.Problem) {
 	pv := problemView{
-		Draft: p.Draft, Code: p.Code, Message: p.Message, Remedy: p.Remedy, IsAboutVersion: slices.Contains(versionCodes, p.Code),
+		Draft: p.Draft, Code: p.Code, Message: p.Message, Remedy: p.Remedy, IsSelfEvident: slices.Contains(selfEvident, p.Code),
 		Place: fmt.Sprintf("%s, line %d", contract.Quote(p.Pos.Path), p.Pos.Line), Location: location(p.Pos),
 	}
 	if p.Warning {

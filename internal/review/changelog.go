@@ -25,12 +25,20 @@ func (a *assessor) requireChangelog(f *Finding) {
 	if f.New != nil && f.New.Version.Value != f.Old.Version.Value && !a.faults[f] {
 		version = f.New.Version.Value
 	}
-	namesVersion, namesContract := mentions(strings.TrimLeft(version, "vV")), mentions(slices.Concat(c.Names, []string{c.Label(), c.Family()})...)
+	number := strings.TrimLeft(version, "vV")
+	if !strings.ContainsAny(number, ".-") {
+		number = version // a bare 2 may count anything
+	}
+	var others []string
+	for _, other := range a.base {
+		others = append(others, other.Label())
+	}
+	namesVersion, namesContract, namesAny := mentions(number), mentions(slices.Concat(c.Names, []string{c.Label(), c.Family()})...), mentions(others...)
 	isEntry := func(text string, isAdded bool) bool {
 		if version == "" {
 			return isAdded && namesContract(text)
 		}
-		return namesVersion(text) && (isAdded || namesContract(text))
+		return namesVersion(text) && (namesContract(text) || isAdded && !namesAny(text))
 	}
 	if f.New != nil && slices.ContainsFunc(f.New.Changelog, func(entry string) bool {
 		return version == "" && !slices.Contains(f.Old.Changelog, entry) || version != "" && namesVersion(entry)
@@ -66,7 +74,7 @@ func mentions(names ...string) func(string) bool {
 			quoted = append(quoted, regexp.QuoteMeta(strings.ToValidUTF8(name, "")))
 		}
 	}
-	return regexp.MustCompile(`(?i)(^|[^\w.-])v?(` + cmp.Or(strings.Join(quoted, "|"), `\z.`) + `)($|[^\w.-]|\.(\D|$))`).MatchString
+	return regexp.MustCompile(`(?i)(^|[^\w.-]|[a-z][-_])v?(` + cmp.Or(strings.Join(quoted, "|"), `\z.`) + `)($|[^\w.-]|\.(\D|$)|[-_]v?\d+\.\d)`).MatchString
 }
 
 // changelogsOf returns those beside a file and above it, the nearest first.
@@ -105,9 +113,8 @@ var migrations = map[*diff.Rule]string{
 }
 
 func draftEntry(heading string, changes []diff.Change) []string {
-	const most = 20
 	lines := []string{"## " + heading, ""}
-	for _, c := range changes[:min(len(changes), most)] {
+	for _, c := range changes {
 		if isBreak(c) {
 			lines = append(lines, fmt.Sprintf("- Breaking: %s To migrate: %s", c.Message, lowerFirst(cmp.Or(migrations[c.Rule], "Check whether you rely on it."))))
 		} else if c.Level == contract.Minor {

@@ -18,7 +18,8 @@ func LintAll(t tree.Tree, anywhere bool, p *policy.Policy, policyProblems []cont
 	if err != nil {
 		return nil, err
 	}
-	a := lint(read.Sorted(), p.With(portsOf(read)...), policyProblems)
+	p = p.With(portsOf(read)...)
+	a := lint(read.Sorted(), p, policyProblems)
 	a.note(unreviewed(slices.Values(slices.Sorted(maps.Keys(t))), read)...)
 	if len(policyProblems) == 0 {
 		a.note(unknownContracts(p, "", a.contracts)...)

@@ -192,7 +192,8 @@ func (a *assessor) visit(d policy.Consumer) *assessor {
 func (a *assessor) faultsOf(d policy.Consumer) []contract.Problem {
 	named := slices.DeleteFunc(slices.Clone(a.base), func(c *contract.Contract) bool { return !d.Names(a.repository, c) })
 	if len(named) == 0 {
-		return []contract.Problem{unknownContract(d, a.base)}
+		problem, _ := unknownContract(d, a.base)
+		return []contract.Problem{problem}
 	}
 	var versions []string
 	for _, c := range named {

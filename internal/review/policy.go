@@ -167,24 +167,29 @@ func (a *assessor) holdsDefaults() bool { return path.Base(a.repository) == poli
 func unknownContracts(p *policy.Policy, repository string, contracts []*contract.Contract) []contract.Problem {
 	var problems []contract.Problem
 	for _, d := range p.Consumers {
-		if d.Repository == "" && !d.Port && !slices.ContainsFunc(contracts, func(c *contract.Contract) bool { return d.Names(repository, c) }) {
-			problems = append(problems, unknownContract(d, contracts))
+		if d.Repository != "" || slices.ContainsFunc(contracts, func(c *contract.Contract) bool { return d.Names(repository, c) }) {
+			continue
+		}
+		// A port may well name a contract elsewhere, so only a near miss is pointed out.
+		if problem, isNearMiss := unknownContract(d, contracts); isNearMiss || !d.Port {
+			problems = append(problems, problem)
 		}
 	}
 	return problems
 }
 
-func unknownContract(d policy.Consumer, contracts []*contract.Contract) contract.Problem {
+func unknownContract(d policy.Consumer, contracts []*contract.Contract) (_ contract.Problem, isNearMiss bool) {
 	var ids []string
 	for _, c := range contracts {
 		ids = append(ids, c.ID)
 	}
 	remedy := "Use an id that `countersign lint` lists, or a path."
-	if nearest, ok := policy.Nearest(d.Contract, ids); ok {
+	nearest, isNearMiss := policy.Nearest(d.Contract, ids)
+	if isNearMiss {
 		remedy = fmt.Sprintf("Did you mean %s?", quote(nearest))
 	}
 	return contract.Problem{
 		Code: contract.UnknownContract, Warning: true, Pos: d.Pos, Remedy: remedy,
 		Message: fmt.Sprintf("The consumer %s names the contract %s, which was not found.", quote(d.Name), quote(d.Contract)),
-	}
+	}, isNearMiss
 }

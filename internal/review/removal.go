@@ -14,17 +14,25 @@ import (
 // where the policy demands none. Otherwise two merges in a row would do.
 const usualNotice = 14 * day
 
-const day = 24 * time.Hour
-
 // checkRemovals fails those that come too early, and returns the indexes of the
 // changes that come on time after a notice.
 func (a *assessor) checkRemovals(f *Finding, s policy.Settings) (announced map[int]bool) {
 	announced = map[int]bool{}
 	marks := marksAgainst(f)
 	for i, c := range f.Changes {
-		if isBreak(c) && c.Removes() {
-			r := removal{assessor: a, Finding: f, change: c, notice: s.DeprecationNotice, markIn: func(old *contract.Contract) contract.Deprecation { return marks(old, c) }}
-			announced[i] = r.check()
+		if !isBreak(c) || !c.Removes() {
+			continue
+		}
+		r := removal{assessor: a, Finding: f, change: c, notice: s.DeprecationNotice}
+		r.markIn = func(old *contract.Contract) contract.Deprecation { return marks(old, c) }
+		r.mark = r.markIn(a.tip(f.Old))
+		if r.mark.On {
+			f.Changes[i].Remedy = "" // it would say to deprecate it
+		}
+		if r.notice > 0 {
+			announced[i] = r.checkNotice()
+		} else {
+			announced[i] = r.checkSunset()
 		}
 	}
 	return announced
@@ -36,7 +44,7 @@ func marksAgainst(f *Finding) func(*contract.Contract, diff.Change) contract.Dep
 	compared := map[*contract.Contract][]diff.Change{f.Old: f.Changes}
 	return func(old *contract.Contract, c diff.Change) contract.Deprecation {
 		if c.Targets[0].Model == nil {
-			return old.Deprecation()
+			return c.Mark(old)
 		}
 		if _, known := compared[old]; !known {
 			compared[old] = diff.Compare(old, f.New).Changes
@@ -54,58 +62,88 @@ type removal struct {
 	*Finding
 	change diff.Change
 	notice time.Duration
+	// mark is that at the tip of the base.
+	mark   contract.Deprecation
 	markIn func(*contract.Contract) contract.Deprecation
 }
 
-// check reports whether the removal is on time after a notice.
-func (r removal) check() bool {
-	now, mark := r.in.Now, r.markIn(r.tip(r.Old))
-	earliest, cause := mark.Sunset.Time, "its sunset"
-	switch {
-	case !mark.On && r.notice > 0:
-		earliest = later(earliest, startOfDay(now).Add(r.notice))
-		r.refuse(time.Time{}, fmt.Sprintf("%s must be deprecated for %s before it goes, and is not deprecated on the base.", r.subject(), Period(r.notice)),
-			fmt.Sprintf("Mark it as deprecated in a pull request of its own. If that merges today, it can go on %s.", Date(earliest)))
-		return false
-	case r.notice == 0 && mark.Sunset.IsZero():
+// checkSunset reports whether a sunset has passed that was announced in good time.
+func (r removal) checkSunset() bool {
+	if r.mark.Sunset.IsZero() || !r.isPast(r.mark.Sunset.Time, "its sunset") || !r.mark.On {
 		return false
 	}
-	since, known := time.Time{}, false
-	if mark.On && (r.notice > 0 || !now.Before(earliest)) {
-		since, known = r.markedSince(mark)
-	}
-	if end := since.Add(r.notice); r.notice > 0 && known && end.After(earliest) {
-		earliest, cause = end, fmt.Sprintf("the end of its notice of %s, which began on %s", Period(r.notice), Date(since))
-	}
-	switch {
-	case now.Before(earliest):
-		r.refuse(earliest, fmt.Sprintf("%s cannot go before %s, %s.", r.subject(), Date(earliest), cause), "Keep it until then, or leave this open: the review is repeated on that day.")
-		return false
-	case r.notice > 0 && !known:
-		r.report(Problem{Exemption: r.Exemption, Problem: contract.Problem{
-			Code: contract.NoHistory, Warning: true, Pos: r.place(),
-			Message: fmt.Sprintf("Without the history of the base, nobody can tell whether the notice for %s has run.", r.subject()),
-			Remedy:  "Use `countersign check` in a clone with its whole history.",
-		}})
-	}
-	return known && (r.notice > 0 || !now.Before(since.Add(usualNotice)))
+	since, known := r.markedSince(usualNotice)
+	return known && !r.in.Now.Before(since.Add(usualNotice))
 }
 
-// markedSince returns the day since which the base has had a mark without a gap,
-// or an earlier day than the notice needs.
-func (r removal) markedSince(mark contract.Deprecation) (since time.Time, known bool) {
-	enough := r.notice
-	if enough == 0 {
-		enough = usualNotice
+// checkNotice reports whether the policy's notice has run, and any sunset has passed.
+func (r removal) checkNotice() bool {
+	sunset := r.mark.Sunset.Time
+	if !r.mark.On {
+		r.refuse(contract.RemovedTooEarly,
+			fmt.Sprintf("%s must be deprecated for %s before it goes, and is not deprecated on the base.", r.subject(), Period(r.notice)),
+			fmt.Sprintf("Deprecate it first; if that merges today, it can go on %s.", Date(later(sunset, startOfDay(r.in.Now).Add(r.notice)))))
+		return false
 	}
-	complete := r.revisions(r.tip(r.Old), mark.Pos.Or(r.tip(r.Old).Pos).Path, func(past revision) bool {
-		if past.Contract == nil || !r.markIn(past.Contract).On {
-			return false
+	since, known := r.markedSince(r.notice)
+	if end := since.Add(r.notice); known && end.After(sunset) {
+		return r.isPast(end, fmt.Sprintf("the end of its notice of %s, which began on %s", Period(r.notice), Date(since)))
+	}
+	if !r.isPast(sunset, "its sunset") {
+		return false
+	}
+	if !known {
+		r.refuse(contract.NoHistory, fmt.Sprintf("Whether the notice for %s has run cannot be told from the history at hand.", r.subject()),
+			"Use `countersign check` in a clone with its whole history, or have an admin waive this.")
+	}
+	return known
+}
+
+// isPast refuses the removal unless a day has come.
+func (r removal) isPast(earliest time.Time, cause string) bool {
+	if !r.in.Now.Before(earliest) {
+		return true
+	}
+	r.expireAt(earliest)
+	r.refuse(contract.RemovedTooEarly, fmt.Sprintf("%s cannot go before %s, %s. The app repeats its review then.", r.subject(), Date(earliest), cause),
+		fmt.Sprintf("Keep it until %s.", Date(earliest)))
+	return false
+}
+
+// announces reports whether an earlier mark told consumers to expect this one.
+// Without a notice in the policy, only a date tells them anything.
+func (r removal) announces(earlier contract.Deprecation) bool {
+	if earlier.Sunset.IsZero() {
+		return earlier.On && r.notice > 0
+	}
+	return earlier.On && (r.mark.Sunset.IsZero() || !earlier.Sunset.After(r.mark.Sunset.Time))
+}
+
+// markedSince returns the day since which the base has had the mark without a
+// gap. It looks no further back than is enough.
+func (r removal) markedSince(enough time.Duration) (since time.Time, known bool) {
+	tip := r.tip(r.Old)
+	var marked []time.Time
+	var unmarked time.Time
+	// The mark can come with an edit of the contract, or of a definition that it uses.
+	for _, file := range slices.Compact([]string{tip.Path(), r.mark.Pos.Or(tip.Pos).Path}) {
+		complete := r.revisions(tip, file, func(past revision) bool {
+			if past.Contract == nil || !r.announces(r.markIn(past.Contract)) {
+				unmarked = later(unmarked, past.since)
+				return false
+			}
+			marked = append(marked, past.since)
+			return r.in.Now.Before(startOfDay(past.since).Add(enough))
+		})
+		if !complete {
+			return since, false
 		}
-		since = startOfDay(past.since)
-		return r.in.Now.Before(since.Add(enough))
-	})
-	return since, complete && !since.IsZero()
+	}
+	marked = slices.DeleteFunc(marked, func(t time.Time) bool { return t.Before(unmarked) })
+	if len(marked) == 0 {
+		return since, false
+	}
+	return startOfDay(slices.MinFunc(marked, time.Time.Compare)), true
 }
 
 func (r removal) subject() string {
@@ -115,43 +153,10 @@ func (r removal) subject() string {
 	return quote(r.change.Subject())
 }
 
-func (r removal) place() contract.Position { return r.change.Anchor.Or(r.change.Pos) }
-
-func (r removal) refuse(until time.Time, message, remedy string) {
-	r.expireAt(until)
-	r.report(Problem{Exemption: r.Exemption, Problem: contract.Problem{Code: contract.RemovedTooEarly, Pos: r.place(), Message: message, Remedy: remedy}})
-}
-
-func startOfDay(t time.Time) time.Time { return t.UTC().Truncate(day) }
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-// Date spells a time in UTC, and leaves out a midnight.
-func Date(t time.Time) string {
-	if t.Equal(startOfDay(t)) {
-		return t.UTC().Format(time.DateOnly)
-	}
-	return t.UTC().Format("2006-01-02 15:04 UTC")
-}
-
-// Period spells a length of time in its largest whole unit.
-func Period(d time.Duration) string {
-	n, unit := d/time.Second, "second"
-	for _, larger := range []struct {
-		length time.Duration
-		name   string
-	}{{time.Minute, "minute"}, {time.Hour, "hour"}, {day, "day"}} {
-		if d%larger.length == 0 {
-			n, unit = d/larger.length, larger.name
-		}
-	}
-	if n != 1 {
-		unit += "s"
-	}
-	return fmt.Sprintf("%d %s", n, unit)
+func (r removal) refuse(code contract.Code, message, remedy string) {
+	r.report(Problem{Exemption: r.Exemption, Problem: contract.Problem{
+		Code: code, Pos: r.change.Anchor.Or(r.change.Pos), Message: message, Remedy: remedy,
+		// Two folders have no history, and their break needs approval all the same.
+		Warning: code == contract.NoHistory && r.in.History == nil,
+	}})
 }

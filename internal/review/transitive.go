@@ -66,13 +66,20 @@ func (a *assessor) againstEarlier(f *Finding, changes []diff.Change, mode contra
 		return isWithin
 	})
 	if v, ok := contract.ParseVersion(base.Version.Value); !complete && (!ok || !v.IsFirstOfMajor()) {
-		unknown := diff.OfContract(diff.Undecided, f.Old, f.New.Pos, "history", "", fmt.Sprintf(
+		unknown := diff.OfContract(diff.Undecided, f.Old, f.New.Pos, lacking, "", fmt.Sprintf(
 			"%s must be compatible with its earlier revisions, and those cannot all be had.", quote(f.Old.Label())))
-		unknown.Remedy, unknown.Obscures = fmt.Sprintf("Review it in a clone with its whole history, of at most %d revisions.", mostRevisions), mode
+		unknown.Remedy = fmt.Sprintf("Use a clone with its whole history. Beyond %d revisions, only a new major version starts afresh.", mostRevisions)
+		unknown.Obscures, unknown.Earlier = mode, true
 		found = append(found, unknown)
 	}
 	return found
 }
+
+// isLackOfHistory reports whether a change only says that the past is unknown. That
+// needs approval, and no version could mend it.
+func isLackOfHistory(c diff.Change) bool { return c.Earlier && c.Old == lacking }
+
+const lacking = "history"
 
 // sameMajor reports whether two releases belong to one major version.
 func sameMajor(a, b *contract.Contract) bool {

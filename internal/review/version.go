@@ -43,11 +43,13 @@ func unexplainedMajor(f *Finding) (diff.Change, bool) {
 
 // owedBump returns the level that the version must rise by. Patch changes that
 // come from a shared file need none.
-func owedBump(f *Finding) contract.Level {
-	if f.Bump == contract.Patch && !slices.ContainsFunc(f.Changes, f.holds) {
-		return contract.None
+func owedBump(f *Finding) (owed contract.Level) {
+	for _, c := range f.Changes {
+		if !isLackOfHistory(c) && (c.Level > contract.Patch || f.holds(c)) {
+			owed = max(owed, c.Level)
+		}
 	}
-	return f.Bump
+	return owed
 }
 
 var bumpReasons = [...]string{
@@ -123,7 +125,7 @@ func checkDeclared(p *Problem, f *Finding, owed contract.Level) bool {
 func checkUnversioned(p *Problem, f *Finding, base *contract.Contract, violated bool, mode contract.Direction) bool {
 	generation, named := base.Generation()
 	// To retire a version is to remove it, and to send consumers to another leaves it as it is.
-	inPlace := f.New.Status.Stage != contract.Retired && slices.ContainsFunc(f.Changes, func(c diff.Change) bool { return isBreak(c) && !c.Redirects })
+	inPlace := f.New.Status.Stage != contract.Retired && slices.ContainsFunc(f.Changes, func(c diff.Change) bool { return isBreak(c) && !c.Redirects && !isLackOfHistory(c) })
 	if major, _ := f.New.Major(); !inPlace || major > max(generation, 1) || named && major > generation {
 		return false
 	}

@@ -65,7 +65,9 @@ func TestRemovalWaitsForItsSunset(t *testing.T) {
 
 func TestSunsetInThePastIsNoNotice(t *testing.T) {
 	w := newWorld(t, noPolicy)
-	w.merge(deprecating("1.1.0", "sunset: 2020-01-01"))
+	w.merge(deprecating("1.1.0", "deprecated: true"))
+	w.pass(100 * day)
+	w.merge(deprecating("1.2.0", "deprecated: true, sunset: 2020-01-01"))
 	w.expect(w.open(oneBreak), actionRequired, "No declared consumer answers")
 }
 
@@ -80,6 +82,13 @@ func TestNoticeOutlastsAMoveAndNotAGap(t *testing.T) {
 	const moved = "contracts/shop/orders.yaml"
 	w.merge(files{ordersPath: githubsim.Deleted, moved: deprecating("1.3.0", "deprecated: true")[ordersPath]})
 	w.expect(w.open(files{moved: oneBreak[ordersPath]}), failure, "cannot go before "+earliest)
+}
+
+func TestNoticeRunsFromWhenAFieldTookItsMark(t *testing.T) {
+	w := newWorld(t, files{policy.Path: "require: {deprecation_notice: 30d}", "types.yaml": "old: {type: int, deprecated: true}"})
+	w.pass(100 * day)
+	w.merge(deprecating("1.1.0", "$ref: '../types.yaml#/old'"))
+	w.expect(w.open(oneBreak), failure, "Keep it until "+w.inDays(30))
 }
 
 func TestVersionsSideBySide(t *testing.T) {
@@ -156,10 +165,13 @@ func TestReviewPeriodRunsOnlyInTheOpen(t *testing.T) {
 }
 
 func TestBreakNeedsAChangelogEntry(t *testing.T) {
-	w := newWorld(t, files{policy.Path: financePolicy + "require: {changelog: true}", "CHANGELOG.md": "## refunds 2.0.0\n"})
+	w := newWorld(t, files{policy.Path: financePolicy + "require: {changelog: true}", "CHANGELOG.md": "## refunds 2.0.0\n"},
+		files{"contracts/refunds.yaml": strings.Replace(original, "orders", "refunds", 1)})
 	p := w.open(oneBreak)
 	w.expect(p, failure, "Add one to `CHANGELOG.md`", "  ## orders 2.0.0\n\n  - Breaking: `orders.status` was removed. To migrate: stop reading it.\n  ````")
-	p.Push(files{"CHANGELOG.md": "## orders 2.0.0\n\n## refunds 2.0.0\n"})
+	p.Push(files{"CHANGELOG.md": "## refunds-2.0.0\n\n## refunds 2.0.0\n"})
+	w.expect(p, failure)
+	p.Push(files{"CHANGELOG.md": "## orders-2.0.0\n\n## refunds 2.0.0\n"})
 	w.expect(p, actionRequired)
 }
 

@@ -1,7 +1,9 @@
 package store_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -64,5 +66,25 @@ func BenchmarkConsumers(b *testing.B) {
 			})
 		}
 		must(b, s.Close())
+	}
+}
+
+func TestIndexWaiversAndAuditOfFormat2Open(t *testing.T) {
+	dump, err := os.ReadFile("testdata/format-2.sql")
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "old.db")
+	sqlite(t, path, string(dump))
+	s, ctx := open(t, path), t.Context()
+	keys, err := s.Unfinished(ctx)
+	must(t, err)
+	pull, errPull := s.Pull(ctx, keys[0])
+	consumers, errConsumers := s.Declarations(ctx, pull.Repo)
+	commands, errCommands := s.Commands(ctx, keys[0])
+	entries, errEntries := s.Entries(ctx, store.Filter{Contract: "orders", Person: "repo-admin"})
+	published, errPublished := s.Published(ctx, keys[0])
+	must(t, errors.Join(errPull, errConsumers, errCommands, errEntries, errPublished))
+	if len(consumers) != 2 || consumers[1].Home.Name != "acme/campaigns" || len(commands) != 1 || len(commands[0].Covers) == 0 ||
+		len(entries) != 1 || entries[0].Detail != "urgent" || len(published) == 0 {
+		t.Errorf("got %+v, %+v, %+v and %v", consumers, commands, entries, published)
 	}
 }

@@ -1,0 +1,42 @@
+package review
+
+import (
+	"fmt"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+func startOfDay(t time.Time) time.Time { return t.UTC().Truncate(day) }
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// Date spells a time in UTC, and leaves out a midnight.
+func Date(t time.Time) string {
+	if t.Equal(startOfDay(t)) {
+		return t.UTC().Format(time.DateOnly)
+	}
+	return t.UTC().Format("2006-01-02 15:04 UTC")
+}
+
+// Period spells a length of time in its largest whole unit.
+func Period(d time.Duration) string {
+	n, unit := d/time.Second, "second"
+	for _, larger := range []struct {
+		length time.Duration
+		name   string
+	}{{time.Minute, "minute"}, {time.Hour, "hour"}, {day, "day"}} {
+		if d%larger.length == 0 {
+			n, unit = d/larger.length, larger.name
+		}
+	}
+	if n != 1 {
+		unit += "s"
+	}
+	return fmt.Sprintf("%d %s", n, unit)
+}
