@@ -63,7 +63,7 @@ type payload struct {
 	}
 
 	Ref, Before, After string
-	Deleted            bool
+	Deleted, Forced    bool
 }
 
 type account struct {
@@ -108,7 +108,7 @@ var readers = map[string]func(*payload, *Event) bool{
 	},
 	"push": func(p *payload, e *Event) bool {
 		branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
-		e.Push = &Push{Branch: branch, Before: p.Before, After: p.After, ToDefault: branch == p.Repository.DefaultBranch}
+		e.Push = &Push{Branch: branch, Before: p.Before, After: p.After, ToDefault: branch == p.Repository.DefaultBranch, Forced: p.Forced}
 		return isBranch && !p.Deleted
 	},
 	"issue_comment": func(p *payload, e *Event) bool {
@@ -144,7 +144,7 @@ func peopleChanged(p *payload, e *Event) bool {
 }
 
 func repositoriesChanged(p *payload, e *Event) bool {
-	e.RepositoriesChanged = true
+	e.RepositoriesChanged, e.Resumed = true, p.is("unsuspend", "new_permissions_accepted", "unarchived")
 	return !p.is("suspend")
 }
 
@@ -161,10 +161,10 @@ func (p *payload) command() *Command {
 	if m == nil || p.Issue.PullRequest == nil || c.User.Type == "Bot" {
 		return nil
 	}
-	argument := strings.Join(strings.Fields(m[2]), " ")
+	argument := strings.Join(strings.Fields(withoutNUL(m[2])), " ")
 	return &Command{
 		Comment: Comment{ID: c.ID, Number: p.Issue.Number}, UserID: c.User.ID, Login: c.User.Login, CreatedAt: c.CreatedAt,
-		Verb: strings.ToLower(m[1]), Argument: strings.ToValidUTF8(argument[:min(len(argument), longest)], ""),
+		Verb: strings.ToLower(withoutNUL(m[1])), Argument: strings.ToValidUTF8(argument[:min(len(argument), longest)], ""),
 	}
 }
 
@@ -196,3 +196,9 @@ func decode(name, delivery string, data []byte) (Event, error) {
 	}
 	return e, nil
 }
+
+// withoutNUL drops the one character that PostgreSQL cannot store.
+func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", "") }
+
+// Handles reports whether an event of that name can be a reason to look again.
+func Handles(event string) bool { return readers[event] != nil }

@@ -22,8 +22,10 @@ type Event struct {
 	// RepositoriesChanged is set where the installation, or which repositories it
 	// has under which names, may have changed.
 	RepositoriesChanged bool
-	Command             *Command
-	Group               *Group
+	// Resumed is set where events may have been withheld until now.
+	Resumed bool
+	Command *Command
+	Group   *Group
 }
 
 // A Repository is known by its ID, which outlasts a rename.
@@ -65,6 +67,7 @@ type Push struct {
 	Branch, Before, After string
 	// ToDefault is set where the branch is the repository's default one.
 	ToDefault bool
+	Forced    bool
 }
 
 // A Rerun asks for the check on a commit again.

@@ -10,6 +10,7 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/google/go-github/v60/github"
@@ -25,14 +26,14 @@ type Recorder interface {
 // maxBody is GitHub's own limit on a payload.
 const maxBody = 25 << 20
 
-// Handler returns the handler of deliveries that are signed with secret. With an
-// empty secret it accepts none.
-func Handler(secret []byte, recorder Recorder, log *slog.Logger) echo.HandlerFunc {
+// Handler returns the handler of deliveries that are signed with any of the secrets
+// of the moment. An empty one accepts none.
+func Handler(secrets func() []string, recorder Recorder, log *slog.Logger) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
 		signature := r.Header.Get(github.SHA256SignatureHeader)
-		// The library would also accept SHA-1, and anything under an empty secret.
-		if len(secret) == 0 || !strings.HasPrefix(signature, "sha256=") {
+		// The library would also accept SHA-1.
+		if !strings.HasPrefix(signature, "sha256=") {
 			return refuse(c, log)
 		}
 		body, err := io.ReadAll(http.MaxBytesReader(c.Response(), r.Body, maxBody))
@@ -41,7 +42,9 @@ func Handler(secret []byte, recorder Recorder, log *slog.Logger) echo.HandlerFun
 		} else if err != nil {
 			return c.String(http.StatusBadRequest, "the payload could not be read\n")
 		}
-		if github.ValidateSignature(signature, body, secret) != nil {
+		if !slices.ContainsFunc(secrets(), func(secret string) bool {
+			return secret != "" && github.ValidateSignature(signature, body, []byte(secret)) == nil
+		}) {
 			return refuse(c, log)
 		}
 

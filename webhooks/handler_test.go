@@ -49,7 +49,7 @@ func post(secret string, rec *recorder, event, body string, headers ...string) i
 		r.Header.Set(headers[i], headers[i+1])
 	}
 	e, w := echo.New(), httptest.NewRecorder()
-	e.POST("/", webhooks.Handler([]byte(secret), rec, slog.New(slog.DiscardHandler)))
+	e.POST("/", webhooks.Handler(func() []string { return []string{"", secret} }, rec, slog.New(slog.DiscardHandler)))
 	e.ServeHTTP(w, r)
 	return w.Code
 }

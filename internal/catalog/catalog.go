@@ -87,6 +87,18 @@ func (c *Catalog) Sorted() []*File {
 	return slices.SortedFunc(maps.Values(c.Files), func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 }
 
+// Bytes estimates the memory that the catalog takes.
+func (c *Catalog) Bytes() int {
+	const perPath, perByteRead = 200, 12
+	bytes := perPath * len(c.tree)
+	for name, f := range c.Files {
+		if len(f.Contracts) > 0 {
+			bytes += perByteRead*int(c.tree[name].Size) + perPath*len(f.Inputs.Paths)
+		}
+	}
+	return bytes
+}
+
 // Inputs returns the paths that were looked at in reading some other file.
 func (c *Catalog) Inputs() map[string]bool {
 	inputs := map[string]bool{}

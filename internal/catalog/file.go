@@ -36,9 +36,9 @@ type File struct {
 	// Plausible is set where a file without contracts seems meant as a contract.
 	Plausible bool
 	Inputs    format.Inputs
-	// Digest returns a text that changes when the file or an input changes in
-	// more than formatting. It is set where there are contracts.
-	Digest func() string
+	formats   []format.Format
+	// origin is nil for a file of a catalog, which may outlast many trees.
+	origin tree.Finder
 	// recognised is set for a file of some format, even one without contracts.
 	recognised bool
 }
@@ -50,10 +50,14 @@ func Read(files tree.Finder, path string) (*File, error) {
 }
 
 // ReadIn is Read for one of several files, which then share what they refer to.
-func ReadIn(w *format.Workspace, path string) (*File, error) { return read(w, path, formats) }
+func ReadIn(w *format.Workspace, path string) (*File, error) {
+	f, err := read(w, path, formats)
+	f.origin = w.Finder
+	return f, err
+}
 
 func read(w *format.Workspace, path string, formats []format.Format) (*File, error) {
-	f := &File{Path: path, Plausible: true}
+	f := &File{Path: path, Plausible: true, formats: formats}
 	entry, _ := w.Find(path)
 	data, err := document.Fetch(path, entry)
 	if err == nil {
@@ -68,6 +72,24 @@ func read(w *format.Workspace, path string, formats []format.Format) (*File, err
 		f.Contracts, f.Fault, err = nil, &fault, nil
 	}
 	return f, err
+}
+
+// Digest returns a text that changes when the file or an input changes in more than
+// formatting. It reads them again, so that their syntax need not be kept: a file of
+// a catalog from that catalog's tree.
+func (f *File) Digest(t tree.Tree) (string, error) {
+	files := f.origin
+	if files == nil {
+		files = t
+	}
+	entry, _ := files.Find(f.Path)
+	data, err := document.Fetch(f.Path, entry)
+	if err != nil {
+		return "", err
+	}
+	src := format.NewSource(format.NewWorkspace(files), f.Path, data)
+	err = new(File).read(src, f.formats)
+	return src.Digest(), err
 }
 
 func hasWordsOf(formats []format.Format, data []byte) bool {
@@ -86,7 +108,7 @@ func (f *File) read(src *format.Source, formats []format.Format) error {
 	if len(f.Contracts) == 0 {
 		return nil
 	}
-	f.Problems, f.Digest = src.Problems, src.Digest
+	f.Problems = src.Problems
 	// A document beside a contract may well belong to it.
 	for _, doc := range src.Unclaimed() {
 		trait := element.Note(contract.Opaque, "further document", document.Entry{Pos: doc.Pos, Value: doc})

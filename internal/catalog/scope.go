@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +26,11 @@ var (
 	// borrowed are the folders of other people's files, and of what tools make.
 	borrowed = regexp.MustCompile(`(^|/)(vendor|third[_-]party|dbt_packages|target|testdata|site-packages)/`)
 )
+
+// String is equal for two scopes that include the same files.
+func (s Scope) String() string {
+	return fmt.Sprintf("%q %q %t", s.Policy.Contracts, s.Policy.Ignore, s.Anywhere)
+}
 
 // Includes reports whether a file of a tree may hold a contract.
 func (s Scope) Includes(files tree.Finder, name string) bool { return len(s.formats(files, name)) > 0 }

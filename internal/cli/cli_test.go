@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -95,7 +96,7 @@ func TestServeStopsCleanlyOnASignal(t *testing.T) {
 	defer hub.Close()
 	cmd := exec.CommandContext(t.Context(), "countersign", "serve", "--listen", "127.0.0.1:0")
 	cmd.Dir = t.TempDir()
-	cmd.Env = append(os.Environ(), "COUNTERSIGN_APP_ID=1", "COUNTERSIGN_WEBHOOK_SECRET=s", "COUNTERSIGN_LISTEN=overruled",
+	cmd.Env = append(os.Environ(), fmt.Sprint("COUNTERSIGN_APP_ID=", hub.App().ID), "COUNTERSIGN_WEBHOOK_SECRET=s", "COUNTERSIGN_LISTEN=overruled",
 		"COUNTERSIGN_GITHUB_URL="+hub.URL(), "COUNTERSIGN_PRIVATE_KEY="+strings.ReplaceAll(string(hub.App().PrivateKey), "\n", `\n`))
 	log, err := cmd.StderrPipe()
 	if err != nil {

@@ -25,7 +25,7 @@ const defaultDatabase = "countersign.db"
 type listing struct{ database, format string }
 
 func (l *listing) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&l.database, "database", "", "the server's `FILE` (default: $COUNTERSIGN_DATABASE or "+defaultDatabase+")")
+	cmd.Flags().StringVar(&l.database, "database", "", "the server's `FILE` or URL (default: $COUNTERSIGN_DATABASE or "+defaultDatabase+")")
 	cmd.Flags().StringVar(&l.format, "format", "table", "the `FORMAT`: table, json or csv")
 }
 
@@ -45,7 +45,7 @@ func show[R row](cmd *cobra.Command, l listing, none string, query func(*store.S
 	}
 	path := cmp.Or(l.database, os.Getenv("COUNTERSIGN_DATABASE"), defaultDatabase)
 	s, err := store.Inspect(cmd.Context(), path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && !strings.Contains(path, "://") {
 		return fmt.Errorf("there is no database at %s; run this where the server does, or name its file with --database", path)
 	} else if err != nil {
 		return err

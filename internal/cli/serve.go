@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +23,7 @@ import (
 const shutdownGrace = 8 * time.Second
 
 type serveSettings struct {
-	listen, appID, keyFile, secretFile, githubURL, database, logLevel string
+	listen, appID, keyFile, secretFile, previousFile, githubURL, database, logLevel string
 }
 
 func newServe() *cobra.Command {
@@ -30,9 +32,9 @@ func newServe() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the GitHub App",
 		Long: `Run the GitHub App. It takes webhooks at POST /webhooks/github, and answers GET
-/healthz and /readyz. It logs JSON to standard error.
+/healthz, /readyz and /metrics. It logs JSON to standard error.
 
-Each flag can also be set by the variable named with it. The two secrets are never
+Each flag can also be set by the variable named with it. Secrets are never
 flags: give them as files, or in COUNTERSIGN_PRIVATE_KEY and COUNTERSIGN_WEBHOOK_SECRET.`,
 		Example: `  COUNTERSIGN_WEBHOOK_SECRET=... countersign serve --app-id 123456 --private-key-file app.pem`,
 		Args:    takes(0, 0, "no arguments"),
@@ -51,8 +53,9 @@ flags: give them as files, or in COUNTERSIGN_PRIVATE_KEY and COUNTERSIGN_WEBHOOK
 	setting(&s.appID, "app-id", "", "the app's `ID`")
 	setting(&s.keyFile, "private-key-file", "", "the `FILE` with the app's private key")
 	setting(&s.secretFile, "webhook-secret-file", "", "the `FILE` with the webhook secret")
+	setting(&s.previousFile, "previous-webhook-secret-file", "", "the `FILE` with a secret that is accepted too, during a rotation")
 	setting(&s.githubURL, "github-url", "https://api.github.com/", "the `URL` of the REST API")
-	setting(&s.database, "database", defaultDatabase, "the SQLite `FILE`")
+	setting(&s.database, "database", defaultDatabase, "the SQLite `FILE`, or a postgres:// URL")
 	setting(&s.logLevel, "log-level", "info", "the `LEVEL` to log from: debug, info, warn or error")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		for _, fromVariable := range resolve {
@@ -77,13 +80,40 @@ func (s serveSettings) config() (c server.Config, err error) {
 		return c, errors.New("COUNTERSIGN_LOG_LEVEL (--log-level) must be debug, info, warn or error")
 	}
 	c.Log = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-	if c.WebhookSecret, err = secret("COUNTERSIGN_WEBHOOK_SECRET", s.secretFile); err != nil {
+	if c.WebhookSecrets, err = s.webhookSecrets(); err != nil {
 		return c, err
 	}
 	key, err := secret("COUNTERSIGN_PRIVATE_KEY", s.keyFile)
 	// Many ways to set a variable cannot hold a line end.
 	c.PrivateKey = []byte(strings.ReplaceAll(key, `\n`, "\n"))
 	return c, err
+}
+
+// webhookSecrets reads the files anew each second, so that a rotation needs no restart.
+func (s serveSettings) webhookSecrets() (func() []string, error) {
+	read := func() ([]string, error) {
+		current, err := secret("COUNTERSIGN_WEBHOOK_SECRET", s.secretFile)
+		previous, errPrevious := secret("COUNTERSIGN_PREVIOUS_WEBHOOK_SECRET", s.previousFile)
+		if errors.Is(errPrevious, fs.ErrNotExist) {
+			errPrevious = nil
+		}
+		return []string{current, previous}, errors.Join(err, errPrevious)
+	}
+	secrets, err := read()
+	var mu sync.Mutex
+	readAt := time.Now()
+	return func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(readAt) >= time.Second {
+			// A file that is being replaced may be missing or empty for a moment.
+			if fresh, err := read(); err == nil && fresh[0] != "" {
+				secrets = fresh
+			}
+			readAt = time.Now()
+		}
+		return secrets
+	}, err
 }
 
 // secret returns the content of file or, without one, of the variable.

@@ -34,7 +34,7 @@ func Run(ctx context.Context, out io.Writer, color bool) (err error) {
 	defer hub.Close()
 	app, err := server.Start(ctx, server.Config{
 		Listen: "127.0.0.1:0", GitHubURL: hub.URL(), Database: filepath.Join(dir, "countersign.db"),
-		AppID: hub.App().ID, PrivateKey: hub.App().PrivateKey, WebhookSecret: hub.App().WebhookSecret,
+		AppID: hub.App().ID, PrivateKey: hub.App().PrivateKey, WebhookSecrets: func() []string { return []string{hub.App().WebhookSecret} },
 		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	})
 	if err != nil {

@@ -33,7 +33,10 @@ type Inputs struct {
 }
 
 // A Search is all the files below a folder whose paths end in a suffix.
-type Search struct{ Folder, Suffix string }
+type Search struct {
+	Folder string `json:"folder"`
+	Suffix string `json:"suffix"`
+}
 
 // Finds reports whether a path is among them.
 func (s Search) Finds(name string) bool {

@@ -7,8 +7,10 @@ import (
 	"crypto/rsa"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,6 +19,10 @@ import (
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/golang-jwt/jwt/v4"
 	"github.com/google/go-github/v60/github"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/countersign/countersign/internal/cache"
+	"github.com/countersign/countersign/internal/metrics"
 )
 
 // An App is the GitHub App. It is safe for concurrent use.
@@ -28,10 +34,29 @@ type App struct {
 	mu      sync.Mutex
 	clients map[int64]*github.Client
 
-	// Git objects never change, so they are cached by id.
-	blobs *cache[[]byte]
-	trees *cache[[]entry]
+	network http.RoundTripper
+	metrics *metrics.Metrics
+	limits  limitsByInstallation
+
+	// Git objects never change, so they are cached by id. Facts are what is
+	// derived from them, and answers are revalidated before each use.
+	blobs    *cache.Cache[[]byte]
+	folders  *cache.Cache[*folder]
+	facts    *cache.Cache[string]
+	answers  *cache.Cache[stored]
+	fetching singleflight.Group
 }
+
+// The budgets of the caches.
+const (
+	blobBytes   = 48 << 20
+	folderBytes = 32 << 20
+	factBytes   = 4 << 20
+	answerBytes = 24 << 20
+)
+
+// callTimeout is well above the ten seconds after which GitHub gives up by itself.
+const callTimeout = 30 * time.Second
 
 // ParsePrivateKey reads an app's key from PEM. Its error repeats nothing of it.
 func ParsePrivateKey(pem []byte) (*rsa.PrivateKey, error) {
@@ -52,16 +77,18 @@ func ParseRoot(text string) (*url.URL, error) {
 }
 
 // NewApp returns the app with the given id, whose API lies at root.
-func NewApp(id int64, key *rsa.PrivateKey, root *url.URL) *App {
-	const cacheBytes = 64 << 20
+func NewApp(id int64, key *rsa.PrivateKey, root *url.URL, m *metrics.Metrics) *App {
+	network := http.DefaultTransport.(*http.Transport).Clone()
+	network.MaxIdleConnsPerHost = 32
 	return &App{
-		id: id, key: key, root: root,
-		clients: map[int64]*github.Client{},
-		blobs:   newCache[[]byte](cacheBytes),
-		trees:   newCache[[]entry](cacheBytes),
+		id: id, key: key, root: root, network: network, metrics: m,
+		clients: map[int64]*github.Client{}, limits: limitsByInstallation{all: map[int64]limits{}},
+		blobs: cache.New[[]byte](blobBytes), folders: cache.New[*folder](folderBytes),
+		facts: cache.New[string](factBytes), answers: cache.New[stored](answerBytes),
 	}
 }
 
+// client returns that of an installation or, for zero, that of the app itself.
 func (a *App) client(installation int64) *github.Client {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -69,16 +96,33 @@ func (a *App) client(installation int64) *github.Client {
 		return client
 	}
 	// Refreshing a token writes to the app transport, so none is shared.
-	app := ghinstallation.NewAppsTransportFromPrivateKey(http.DefaultTransport, a.id, a.key)
+	app := ghinstallation.NewAppsTransportFromPrivateKey(a.network, a.id, a.key)
 	app.BaseURL = strings.TrimSuffix(a.root.String(), "/")
-	client := github.NewClient(&http.Client{
-		Transport:     ghinstallation.NewFromAppsTransport(app, installation),
-		Timeout:       time.Minute,
-		CheckRedirect: a.checkRedirect,
-	})
+	t := transport{app: a, installation: installation, next: app}
+	if installation != 0 {
+		t.next = ghinstallation.NewFromAppsTransport(app, installation)
+	}
+	client := github.NewClient(&http.Client{Transport: t, Timeout: callTimeout, CheckRedirect: a.checkRedirect})
 	client.BaseURL, client.UserAgent = a.root, "countersign"
 	a.clients[installation] = client
 	return client
+}
+
+// Forget drops all that is kept of an installation.
+func (a *App) Forget(installation int64) {
+	a.dropToken(installation)
+	a.blobs.Forget(installation)
+	a.folders.Forget(installation)
+	a.facts.Forget(installation)
+	a.answers.Forget(installation)
+	a.metrics.Quota.DeleteLabelValues(strconv.FormatInt(installation, 10))
+}
+
+// Installed returns those that have been called for.
+func (a *App) Installed() []int64 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Keys(a.clients)), func(id int64) bool { return id == 0 })
 }
 
 // checkRedirect follows a renamed repository, and keeps the token, which every
@@ -110,6 +154,8 @@ type Repo struct {
 func (a *App) Repo(installation int64, owner, name string) *Repo {
 	return &Repo{app: a, api: a.client(installation), installation: installation, owner: owner, name: name}
 }
+
+func (r *Repo) key(name string) cache.Key { return cache.Key{Installation: r.installation, Name: name} }
 
 // FullName returns "owner/name".
 func (r *Repo) FullName() string { return r.owner + "/" + r.name }

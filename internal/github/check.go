@@ -45,41 +45,63 @@ const (
 	annotationsPerRequest = 50
 )
 
+func (c Check) output(annotations []report.Annotation) *github.CheckRunOutput {
+	out := &github.CheckRunOutput{Title: github.String(truncate(c.Title, maxTitle)), Summary: github.String(truncate(c.Summary, maxSummary))}
+	for _, a := range annotations {
+		out.Annotations = append(out.Annotations, newAnnotation(a))
+	}
+	return out
+}
+
 // Publish makes c the result for its commit, and returns the id of its run. Each
 // result is a new run, because GitHub only ever appends to a run's annotations.
 func (r *Repo) Publish(ctx context.Context, c Check) (int64, error) {
-	output := func(annotations []report.Annotation) *github.CheckRunOutput {
-		out := &github.CheckRunOutput{Title: github.String(truncate(c.Title, maxTitle)), Summary: github.String(truncate(c.Summary, maxSummary))}
-		for _, a := range annotations {
-			out.Annotations = append(out.Annotations, newAnnotation(a))
-		}
-		return out
-	}
 	first := min(len(c.Annotations), annotationsPerRequest)
 	run, _, err := r.api.Checks.CreateCheckRun(ctx, r.owner, r.name, github.CreateCheckRunOptions{
 		Name: CheckName, HeadSHA: c.Head, ExternalID: github.String(strconv.Itoa(c.Number)),
 		Status: github.String("completed"), Conclusion: github.String(string(c.Conclusion)),
-		Output: output(c.Annotations[:first]),
+		Output: c.output(c.Annotations[:first]),
 	})
-	for more := range slices.Chunk(c.Annotations[first:], annotationsPerRequest) {
-		if err == nil {
-			_, _, err = r.api.Checks.UpdateCheckRun(ctx, r.owner, r.name, run.GetID(), github.UpdateCheckRunOptions{Name: CheckName, Output: output(more)})
-		}
+	if err != nil {
+		return 0, r.fail("publishing the check", err)
 	}
-	return run.GetID(), r.fail("publishing the check", err)
+	return run.GetID(), r.Complete(ctx, c, Run{ID: run.GetID(), annotations: first})
 }
 
-// LatestRun returns the id of the app's newest run on a commit, or zero.
-func (r *Repo) LatestRun(ctx context.Context, head string) (int64, error) {
+// Complete adds the annotations that a run of c lacks.
+func (r *Repo) Complete(ctx context.Context, c Check, run Run) error {
+	for more := range slices.Chunk(c.Annotations[min(run.annotations, len(c.Annotations)):], annotationsPerRequest) {
+		if _, _, err := r.api.Checks.UpdateCheckRun(ctx, r.owner, r.name, run.ID, github.UpdateCheckRunOptions{Name: CheckName, Output: c.output(more)}); err != nil {
+			return r.fail("publishing the check", err)
+		}
+	}
+	return nil
+}
+
+// A Run is a check run as it stands.
+type Run struct {
+	ID                  int64
+	conclusion, summary string
+	annotations         int
+}
+
+// Shows reports whether the run has that result, if not yet all its annotations.
+func (run Run) Shows(c Check) bool {
+	return run.conclusion == string(c.Conclusion) && run.summary == c.output(nil).GetSummary()
+}
+
+// LatestRun returns the app's newest run on a commit, or the zero value.
+func (r *Repo) LatestRun(ctx context.Context, head string) (latest Run, _ error) {
 	listed, _, err := r.api.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, head, &github.ListCheckRunsOptions{
 		CheckName: github.String(CheckName), AppID: &r.app.id, Filter: github.String("latest"),
 	})
 	if err != nil {
-		return 0, r.fail("looking up the check", err)
+		return latest, r.fail("looking up the check", err)
 	}
-	var latest int64
 	for _, run := range listed.CheckRuns {
-		latest = max(latest, run.GetID())
+		if run.GetID() > latest.ID {
+			latest = Run{run.GetID(), run.GetConclusion(), run.GetOutput().GetSummary(), run.GetOutput().GetAnnotationsCount()}
+		}
 	}
 	return latest, nil
 }

@@ -27,7 +27,7 @@ func (r *Repo) Comment(ctx context.Context, number int, id int64, text string) (
 		}
 	}
 	// An earlier attempt may have been applied without its answer arriving.
-	id, err := r.findComment(ctx, number)
+	id, err := r.findComment(ctx, number, func(body string) bool { return strings.HasPrefix(body, marker) })
 	switch {
 	case err != nil:
 	case id != 0:
@@ -45,19 +45,23 @@ type appComment struct {
 	App struct{ ID int64 } `json:"performed_via_github_app"`
 }
 
-func (r *Repo) findComment(ctx context.Context, number int) (int64, error) {
+func (r *Repo) findComment(ctx context.Context, number int, is func(body string) bool) (int64, error) {
 	comments, err := getAll[appComment](ctx, r, fmt.Sprintf("issues/%d/comments", number), url.Values{})
 	for _, c := range comments {
-		if c.App.ID == r.app.id && c.GetUser().GetType() == "Bot" && strings.HasPrefix(c.GetBody(), marker) {
+		if c.App.ID == r.app.id && c.GetUser().GetType() == "Bot" && is(c.GetBody()) {
 			return c.GetID(), nil
 		}
 	}
 	return 0, err
 }
 
-// Reply adds a comment beside the app's report.
-func (r *Repo) Reply(ctx context.Context, number int, text string) error {
-	_, _, err := r.api.Issues.CreateComment(ctx, r.owner, r.name, number, &github.IssueComment{Body: &text})
+// Reply answers a comment, unless an earlier attempt has.
+func (r *Repo) Reply(ctx context.Context, number int, to int64, text string) error {
+	mark := fmt.Sprintf(" <!-- countersign answers %d -->", to)
+	id, err := r.findComment(ctx, number, func(body string) bool { return strings.HasSuffix(body, mark) })
+	if err == nil && id == 0 {
+		_, _, err = r.api.Issues.CreateComment(ctx, r.owner, r.name, number, &github.IssueComment{Body: github.String(text + mark)})
+	}
 	return r.fail("answering a command", err)
 }
 
@@ -76,9 +80,10 @@ func (r *Repo) RequestReview(ctx context.Context, number int, h policy.Handle) (
 	return err == nil, r.fail("requesting a review", err)
 }
 
-// Suggest puts a review comment on a line, and returns its id. That is zero if
+// Suggest puts a review comment with a name on a line, and returns its id. That is zero if
 // GitHub refuses the line.
-func (r *Repo) Suggest(ctx context.Context, p Pull, path string, line int, text string) (int64, error) {
+func (r *Repo) Suggest(ctx context.Context, p Pull, name, path string, line int, text string) (int64, error) {
+	text = suggestionMark(name) + text
 	comment, _, err := r.api.PullRequests.CreateComment(ctx, r.owner, r.name, p.Number, &github.PullRequestComment{
 		Body: &text, CommitID: &p.Head, Path: &path, Line: &line, Side: github.String("RIGHT"),
 	})
@@ -86,6 +91,19 @@ func (r *Repo) Suggest(ctx context.Context, p Pull, path string, line int, text 
 		return 0, nil
 	}
 	return comment.GetID(), r.fail("suggesting a version", err)
+}
+
+func suggestionMark(name string) string { return "<!-- countersign suggests " + name + " -->\n" }
+
+// Suggested returns the id of the suggestion with a name, or zero.
+func (r *Repo) Suggested(ctx context.Context, number int, name string) (int64, error) {
+	comments, err := getAll[github.PullRequestComment](ctx, r, fmt.Sprintf("pulls/%d/comments", number), url.Values{})
+	for _, c := range comments {
+		if c.GetUser().GetType() == "Bot" && strings.HasPrefix(c.GetBody(), suggestionMark(name)) {
+			return c.GetID(), nil
+		}
+	}
+	return 0, r.fail("looking for a suggestion", err)
 }
 
 // Withdraw deletes a suggestion, if it is still there.

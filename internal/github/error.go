@@ -1,8 +1,10 @@
 package github
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -19,8 +21,9 @@ type Error struct {
 	Status int
 	// Wait is how long a rate limit asks to be left alone, if one was hit.
 	Wait time.Duration
-	// Uninstalled is set where the installation no longer exists.
-	Uninstalled bool
+	// Uninstalled is set where the installation no longer exists, and Suspended
+	// where it may not be used for now.
+	Uninstalled, Suspended bool
 
 	cause error
 }
@@ -48,12 +51,19 @@ func (r *Repo) fail(doing string, err error) error {
 	got := answerOf(err)
 	e := &Error{Doing: doing, cause: err}
 	if token := new(ghinstallation.HTTPError); errors.As(err, &token) && token.Response != nil {
+		message, _ := io.ReadAll(io.LimitReader(token.Response.Body, 1000))
 		token.Response.Body.Close()
 		got = answer{token.Response.StatusCode, token.Response.Header}
 		e.Uninstalled = got.status == http.StatusNotFound
+		e.Suspended = got.status == http.StatusForbidden && bytes.Contains(message, []byte("suspended"))
 	}
-	if e.Status, e.Wait = got.status, waitOf(err, got); e.Status == http.StatusUnauthorized {
+	e.Status, e.Wait = got.status, waitOf(err, got)
+	// A token outlasts neither its hour nor a suspension.
+	if e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden && e.Wait == 0 {
 		r.app.dropToken(r.installation)
+	}
+	if e.Wait > 0 {
+		r.app.limits.update(r.installation, func(l *limits) { l.blockedUntil = time.Now().Add(e.Wait) })
 	}
 	return e
 }

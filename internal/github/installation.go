@@ -16,9 +16,8 @@ import (
 type Listing struct {
 	ID                         int64
 	Owner, Name, DefaultBranch string
-	// Dormant is set for a fork and for an archived repository.
-	Private, Dormant bool
-	PushedAt         time.Time
+	Private, Fork, Archived    bool
+	PushedAt                   time.Time
 }
 
 // Repositories returns all that an installation can see.
@@ -40,7 +39,7 @@ func (a *App) Repositories(ctx context.Context, installation int64) ([]Listing, 
 	for i, one := range listed {
 		listings[i] = Listing{
 			ID: one.GetID(), Owner: one.GetOwner().GetLogin(), Name: one.GetName(), DefaultBranch: one.GetDefaultBranch(),
-			Private: one.Private == nil || *one.Private, Dormant: one.GetFork() || one.GetArchived(), PushedAt: one.GetPushedAt().Time,
+			Private: one.Private == nil || *one.Private, Fork: one.GetFork(), Archived: one.GetArchived(), PushedAt: one.GetPushedAt().Time,
 		}
 	}
 	return listings, r.fail("listing the repositories", err)
@@ -60,7 +59,8 @@ func (r *Repo) Policy(ctx context.Context, commit string) (tree.File, bool, erro
 	if text, err := content.GetContent(); err == nil && len(text) == content.GetSize() {
 		return tree.Holding([]byte(text)), true, nil
 	}
-	return r.file(ctx, entry{id: content.GetSHA(), size: content.GetSize()}), true, nil
+	read := func() ([]byte, error) { return r.blob(ctx, content.GetSHA(), content.GetSize()) }
+	return tree.File{ID: content.GetSHA(), Size: int64(content.GetSize()), Read: read}, true, nil
 }
 
 // DefaultPolicy returns the policy of the owner's .github repository, and false

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-github/v60/github"
 
+	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review"
 )
 
@@ -25,6 +26,8 @@ type Pull struct {
 	Open, Draft bool
 	Author      review.Person
 	UpdatedAt   time.Time
+	// Requested are the handles whose review has been asked for, and not given since.
+	Requested []policy.Handle
 	// Trunk is the branch that its stack is meant for, where that is not its base.
 	Trunk string
 	// Repository and Public are those of its base.
@@ -47,6 +50,12 @@ func newPull(pr *stackedPull) Pull {
 		Open: pr.GetState() == "open", Draft: pr.GetDraft(), Author: newPerson(pr.GetUser()), UpdatedAt: pr.GetUpdatedAt().Time,
 		Repository: pr.GetBase().GetRepo().GetID(), Public: !pr.GetBase().GetRepo().GetPrivate(),
 		MergeCommit: pr.GetMergeCommitSHA(), MergedAt: pr.GetMergedAt().Time, MergedBy: pr.GetMergedBy().GetLogin(),
+	}
+	for _, user := range pr.RequestedReviewers {
+		p.Requested = append(p.Requested, policy.Handle(strings.ToLower("@"+user.GetLogin())))
+	}
+	for _, team := range pr.RequestedTeams {
+		p.Requested = append(p.Requested, policy.Handle(strings.ToLower("@"+pr.GetBase().GetRepo().GetOwner().GetLogin()+"/"+team.GetSlug())))
 	}
 	if pr.Stack.Base.Ref != p.Base {
 		p.Trunk = pr.Stack.Base.Ref
@@ -73,13 +82,10 @@ func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
 	return newPull(pr), nil
 }
 
-// OpenPulls returns the open pull requests into a branch or, with none, all.
-func (r *Repo) OpenPulls(ctx context.Context, base string) ([]Pull, error) {
-	query := url.Values{"state": {"open"}}
-	if base != "" {
-		query.Set("base", base)
-	}
-	prs, err := getAll[*stackedPull](ctx, r, "pulls", query)
+// OpenPulls returns the open pull requests. The oldest come first, so that a new
+// one changes only the last page.
+func (r *Repo) OpenPulls(ctx context.Context) ([]Pull, error) {
+	prs, err := getAll[*stackedPull](ctx, r, "pulls", url.Values{"state": {"open"}, "direction": {"asc"}})
 	return openOnes(prs), r.fail("listing the pull requests", err)
 }
 

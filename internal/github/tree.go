@@ -5,18 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/google/go-github/v60/github"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/tree"
 )
-
-// An entry is a file of a commit.
-type entry struct {
-	path, id string
-	size     int
-	link     bool
-}
 
 // Tip returns the commit that a branch points to now. A pull request's own record
 // of its base is a stale snapshot.
@@ -28,41 +24,79 @@ func (r *Repo) Tip(ctx context.Context, branch string) (string, error) {
 	return ref.GetObject().GetSHA(), r.fail("looking up the base branch", err)
 }
 
-// MergeBase returns the commit at which head left base.
+// MergeBase returns the commit at which head left base, which are both commits.
 func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
+	key := r.key(base + "..." + head)
+	if commit, known := r.app.facts.Get(key); known {
+		return commit, nil
+	}
 	comparison, _, err := r.api.Repositories.CompareCommits(ctx, r.owner, r.name, base, head, &github.ListOptions{PerPage: 1})
-	if err == nil && comparison.GetMergeBaseCommit().GetSHA() == "" {
+	commit := comparison.GetMergeBaseCommit().GetSHA()
+	if err == nil && commit == "" {
 		err = errors.New("the answer names no merge base")
+	} else if err == nil {
+		r.app.facts.Add(key, commit, len(commit))
 	}
-	return comparison.GetMergeBaseCommit().GetSHA(), r.fail("looking for the merge base", err)
+	return commit, r.fail("looking for the merge base", err)
 }
 
-// Tree returns all the files of a commit, or fails. They are fetched under ctx
-// when they are read.
+// A folder is a git tree, less the files that no review reads. It never changes,
+// and commits share it.
+type folder struct {
+	files   []entry
+	folders []subfolder
+	// entries and bytes count all that is below it, whether it is kept or not.
+	entries, bytes int
+}
+
+type subfolder struct {
+	name string
+	*folder
+}
+
+// An entry is a file.
+type entry struct {
+	name, id string
+	size     int
+	link     bool
+}
+
+// Tree returns all those files of a commit that a review may read, or fails. They
+// are fetched under ctx when they are read.
 func (r *Repo) Tree(ctx context.Context, commit string) (tree.Tree, error) {
-	key := r.FullName() + "@" + commit
-	entries, ok := r.app.trees.get(key)
-	if !ok {
-		var err error
-		if entries, err = r.listTree(ctx, commit, ""); err != nil {
-			return nil, r.fail("listing the files", err)
-		}
-		const bytesPerEntry = 160
-		r.app.trees.add(key, entries, len(entries)*bytesPerEntry)
+	root, err := r.folder(ctx, commit, "")
+	if err != nil {
+		return nil, r.fail("listing the files", err)
 	}
-	t := make(tree.Tree, len(entries))
-	for _, e := range entries {
-		t[e.path] = r.file(ctx, e)
-	}
-	return t, nil
+	c := &contents{repo: r, commit: commit, bytes: root.bytes, files: tree.Tree{}}
+	c.add(ctx, root, "")
+	return c.files, nil
 }
 
-// listTree takes a tree in one call where it can, and folder by folder where
-// GitHub cuts the listing short.
-func (r *Repo) listTree(ctx context.Context, id, dir string) ([]entry, error) {
-	listing, _, err := r.api.Git.GetTree(ctx, r.owner, r.name, id, true)
-	descend := listing.GetTruncated()
-	if err == nil && descend {
+// Prefetch lists a commit's files for a later call of Tree.
+func (r *Repo) Prefetch(ctx context.Context, commit string) error {
+	_, err := r.folder(ctx, commit, "")
+	return r.fail("listing the files", err)
+}
+
+// manyEntries make a folder worth listing level by level, of which an edit changes few.
+const manyEntries = 2000
+
+func (r *Repo) folder(ctx context.Context, id, dir string) (*folder, error) {
+	if f, known := r.app.folders.Get(r.key(id)); known {
+		return f, nil
+	}
+	// The reviews that a push wakes all ask for its commit.
+	f, err, _ := r.app.fetching.Do(fmt.Sprint(r.key(id)), func() (any, error) { return r.list(ctx, id, dir) })
+	listed, _ := f.(*folder)
+	return listed, err
+}
+
+func (r *Repo) list(ctx context.Context, id, dir string) (*folder, error) {
+	_, isLarge := r.app.facts.Get(r.key(r.FullName() + ":" + dir))
+	listing, _, err := r.api.Git.GetTree(ctx, r.owner, r.name, id, !isLarge)
+	if err == nil && listing.GetTruncated() && !isLarge {
+		isLarge = true
 		listing, _, err = r.api.Git.GetTree(ctx, r.owner, r.name, id, false)
 	}
 	switch {
@@ -73,35 +107,79 @@ func (r *Repo) listTree(ctx context.Context, id, dir string) ([]entry, error) {
 	case listing.GetTruncated():
 		return nil, fmt.Errorf("the folder %q has too many entries to be listed", dir)
 	}
-	var entries []entry
+	l := lister{repo: r, top: dir, byFolder: map[string][]*github.TreeEntry{}, fetched: map[string]*folder{}}
 	for _, e := range listing.Entries {
-		name := path.Join(dir, e.GetPath())
-		if e.GetType() == "blob" {
-			entries = append(entries, entry{path: name, id: e.GetSHA(), size: e.GetSize(), link: e.GetMode() == "120000"})
-		} else if e.GetType() == "tree" && descend {
-			below, err := r.listTree(ctx, e.GetSHA(), name)
-			if err != nil {
-				return nil, err
-			}
-			entries = append(entries, below...)
+		l.byFolder[path.Dir(e.GetPath())] = append(l.byFolder[path.Dir(e.GetPath())], e)
+	}
+	if isLarge {
+		if err := l.fetchFolders(ctx); err != nil {
+			return nil, err
 		}
 	}
-	return entries, nil
+	return l.build(id, "."), nil
 }
 
-func (r *Repo) file(ctx context.Context, e entry) tree.File {
-	return tree.File{ID: e.id, Size: int64(e.size), Link: e.link, Read: func() ([]byte, error) {
-		if data, ok := r.app.blobs.get(e.id); ok {
-			return data, nil
+// A lister makes folders of one listing.
+type lister struct {
+	repo     *Repo
+	top      string
+	byFolder map[string][]*github.TreeEntry
+	// fetched holds the folders that the listing does not go into.
+	fetched map[string]*folder
+}
+
+func (l lister) fetchFolders(ctx context.Context) error {
+	const concurrency = 4
+	entries := l.byFolder["."]
+	folders := make([]*folder, len(entries))
+	var group errgroup.Group
+	group.SetLimit(concurrency)
+	for i, e := range entries {
+		if e.GetType() == "tree" {
+			group.Go(func() (err error) {
+				folders[i], err = l.repo.folder(ctx, e.GetSHA(), path.Join(l.top, e.GetPath()))
+				return err
+			})
 		}
-		data, _, err := r.api.Git.GetBlobRaw(ctx, r.owner, r.name, e.id)
-		if err == nil && len(data) != e.size {
-			err = fmt.Errorf("got %d of the %d bytes of blob %s", len(data), e.size, e.id)
+	}
+	err := group.Wait()
+	for i, e := range entries {
+		l.fetched[e.GetPath()] = folders[i]
+	}
+	return err
+}
+
+func (l lister) build(id, dir string) *folder {
+	r := l.repo
+	if f := l.fetched[dir]; f != nil {
+		return f
+	}
+	f, known := r.app.folders.Get(r.key(id))
+	if !known {
+		f = l.assemble(dir)
+		const bytesPerEntry = 130
+		r.app.folders.Add(r.key(id), f, bytesPerEntry*(len(f.files)+len(f.folders)))
+	}
+	if f.entries > manyEntries {
+		r.app.facts.Add(r.key(r.FullName()+":"+strings.TrimPrefix(path.Join("/", l.top, dir), "/")), "large", 0)
+	}
+	return f
+}
+
+func (l lister) assemble(dir string) *folder {
+	f := &folder{entries: len(l.byFolder[dir])}
+	for _, e := range l.byFolder[dir] {
+		name := strings.Clone(path.Base(e.GetPath()))
+		f.bytes += e.GetSize()
+		if e.GetType() == "tree" {
+			below := l.build(e.GetSHA(), e.GetPath())
+			f.entries, f.bytes = f.entries+below.entries, f.bytes+below.bytes
+			if len(below.files)+len(below.folders) > 0 {
+				f.folders = append(f.folders, subfolder{name, below})
+			}
+		} else if e.GetType() == "blob" && review.MayRead(name) {
+			f.files = append(f.files, entry{name: name, id: e.GetSHA(), size: e.GetSize(), link: e.GetMode() == "120000"})
 		}
-		if err != nil {
-			return nil, r.fail("fetching a file", err)
-		}
-		r.app.blobs.add(e.id, data, len(data))
-		return data, nil
-	}}
+	}
+	return f
 }

@@ -25,8 +25,13 @@ type Org struct {
 	g       *GitHub
 	account *User
 	created time.Time
-	teams   map[string]*Team // by lower-case slug
-	repos   map[string]*Repo // by lower-case name
+	// suspended is zero unless it is.
+	suspended   time.Time
+	uninstalled bool
+	quota       quota
+
+	teams map[string]*Team // by lower-case slug
+	repos map[string]*Repo // by lower-case name
 }
 
 // User returns the account with this login, creating it if need be. A login
@@ -68,6 +73,7 @@ func (g *GitHub) Org(login string) *Org {
 				g:              g,
 				account:        &User{ID: g.nextID(), Login: login, g: g, kind: "Organization"},
 				created:        g.now(),
+				quota:          quota{limit: defaultQuota},
 				teams:          map[string]*Team{},
 				repos:          map[string]*Repo{},
 			}

@@ -63,11 +63,12 @@ func (g *GitHub) ExpireTokens() {
 }
 
 func (g *GitHub) createToken(c *call) reply {
-	if err := g.verifyJWT(c.Header.Get("Authorization")); err != nil {
-		return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded: "+err.Error())
-	}
 	for _, org := range g.orgs {
-		if org.InstallationID == c.id("id") {
+		switch {
+		case org.InstallationID != c.id("id") || org.uninstalled:
+		case !org.suspended.IsZero():
+			return refuse(http.StatusForbidden, suspension)
+		default:
 			secret, expires := "ghs_"+rand.Text(), time.Now().Add(tokenLifetime)
 			g.tokens[secret] = token{org: org, expires: expires}
 			return created(object{"token": secret, "expires_at": stamp(expires)})
@@ -110,5 +111,5 @@ func (g *GitHub) tokenOrg(authorization string) (*Org, bool) {
 	scheme, secret, _ := strings.Cut(authorization, " ")
 	t, issued := g.tokens[secret]
 	known := strings.EqualFold(scheme, "token") || strings.EqualFold(scheme, "bearer")
-	return t.org, issued && known && time.Now().Before(t.expires)
+	return t.org, issued && known && !t.org.uninstalled && time.Now().Before(t.expires)
 }

@@ -22,6 +22,7 @@ type GitHub struct {
 	url    string
 	app    App
 	server *http.Server
+	api    http.Handler
 	bot    *User // the App's own account
 	admin  *User // the sender of events whose scenario method names nobody
 	ghost  *User // stands in for deleted accounts
@@ -34,6 +35,7 @@ type GitHub struct {
 	users        map[string]*User // by lower-case login
 	orgs         map[string]*Org  // by lower-case login
 	tokens       map[string]token
+	archives     map[string]func() []byte // by the secret in their link
 	hooks        webhooks
 	interceptors []*interceptor
 	observers    []func(Exchange)
@@ -58,9 +60,11 @@ func Start() (*GitHub, error) {
 		users:     map[string]*User{},
 		orgs:      map[string]*Org{},
 		tokens:    map[string]token{},
+		archives:  map[string]func() []byte{},
 	}
 	g.bot, g.admin, g.ghost = g.User(app.Slug+"[bot]"), g.User("org-admin"), g.User("ghost")
-	g.server = &http.Server{Handler: g.intercepted(g.routes()), ReadHeaderTimeout: time.Minute}
+	g.api = g.routes()
+	g.server = &http.Server{Handler: g.intercepted(g.api), ReadHeaderTimeout: time.Minute}
 	go func() { _ = g.server.Serve(listener) }() // ends with Close
 	return g, nil
 }

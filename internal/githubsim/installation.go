@@ -6,11 +6,53 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Install announces the installation, which an [Org] has from the start.
 func (o *Org) Install() {
 	o.g.change(func() { o.emit("installation", o.g.admin, object{"action": "created"}) })
+}
+
+const suspension = "This installation has been suspended"
+
+// Suspend suspends the installation, which then has no access and gets no events.
+func (o *Org) Suspend() {
+	o.g.change(func() {
+		o.emit("installation", o.g.admin, object{"action": "suspend"})
+		o.suspended = o.g.now()
+	})
+}
+
+// Unsuspend ends a suspension.
+func (o *Org) Unsuspend() {
+	o.g.change(func() {
+		o.suspended = time.Time{}
+		o.emit("installation", o.g.admin, object{"action": "unsuspend"})
+	})
+}
+
+// Uninstall deletes the installation.
+func (o *Org) Uninstall() {
+	o.g.change(func() {
+		o.emit("installation", o.g.admin, object{"action": "deleted"})
+		o.uninstalled = true
+	})
+}
+
+func (g *GitHub) listInstallations(c *call) reply {
+	orgs := slices.SortedFunc(maps.Values(g.orgs), func(a, b *Org) int { return cmp.Compare(a.InstallationID, b.InstallationID) })
+	return list(c, slices.DeleteFunc(orgs, func(o *Org) bool { return o.uninstalled }), (*Org).installationJSON)
+}
+
+func (o *Org) installationJSON() object {
+	app := o.appJSON()
+	return object{
+		"id": o.InstallationID, "app_id": app["id"], "app_slug": app["slug"], "events": app["events"], "permissions": app["permissions"],
+		"account": o.account.json(), "target_id": o.account.ID, "target_type": o.account.kind,
+		"repository_selection": "all", "single_file_name": nil,
+		"created_at": stamp(o.created), "updated_at": stamp(o.created), "suspended_at": stamp(o.suspended), "suspended_by": nil,
+	}.withLinks(o.url(), "access_tokens html repositories")
 }
 
 // Rename renames the repository. Requests under its old name go on to work, as

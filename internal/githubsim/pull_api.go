@@ -34,13 +34,16 @@ func (r *Repo) listCommitPulls(c *call) reply {
 	})
 }
 
-// listPullsWhere lists the matching pull requests, newest first.
+// listPullsWhere lists the matching pull requests, by default newest first.
 func (r *Repo) listPullsWhere(c *call, match func(*Pull) bool) reply {
 	var pulls []*Pull
 	for _, p := range slices.Backward(r.pulls) {
 		if match(p) {
 			pulls = append(pulls, p)
 		}
+	}
+	if c.query("direction") == "asc" {
+		slices.Reverse(pulls)
 	}
 	return list(c, pulls, func(p *Pull) object { return p.json(p.reportedHead()) })
 }

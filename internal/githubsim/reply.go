@@ -24,6 +24,8 @@ type endpoint func(*call) reply
 type call struct {
 	*http.Request
 	body []byte
+	// then, if set, runs once the lock is free.
+	then func()
 }
 
 // id returns a numeric path parameter, or 0, which identifies nothing.

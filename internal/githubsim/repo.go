@@ -29,6 +29,8 @@ type Repo struct {
 	pulls     []*Pull // by number, from 1
 	checkRuns []*checkRun
 	suiteIDs  map[string]int64 // by head SHA
+
+	editArchives func(path, content string) string
 }
 
 // Repo creates a private repository with files in one commit on "main".

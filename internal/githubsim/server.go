@@ -33,6 +33,10 @@ func (g *GitHub) Intercept(f func(w http.ResponseWriter, r *http.Request) (handl
 	}
 }
 
+// Answer has the simulator answer a request, past all interceptors. With it one of
+// them can have a write applied, and withhold the response.
+func (g *GitHub) Answer(w http.ResponseWriter, r *http.Request) { g.api.ServeHTTP(w, r) }
+
 // Observe calls f for every request that no interceptor handled, unknown
 // routes included, before the client receives the response. Calls may overlap.
 func (g *GitHub) Observe(f func(Exchange)) {
@@ -48,7 +52,10 @@ func (g *GitHub) routes() http.Handler {
 	for pattern, answer := range map[string]endpoint{
 		"/": func(*call) reply { return notFound() },
 
-		"POST /app/installations/{id}/access_tokens": g.createToken,
+		"GET /app/installations":                     g.onApp(g.listInstallations),
+		"POST /app/installations/{id}/access_tokens": g.onApp(g.createToken),
+		"GET /app/hook/deliveries":                   g.onApp(g.listDeliveries),
+		"POST /app/hook/deliveries/{id}/attempts":    g.onApp(g.redeliver),
 
 		"GET /installation/repositories": g.onInstallation((*Org).listRepositories),
 
@@ -58,6 +65,7 @@ func (g *GitHub) routes() http.Handler {
 		"GET" + repo + "/git/blobs/{sha}":           g.onRepo((*Repo).getBlob),
 		"GET" + repo + "/contents/{path...}":        g.onRepo((*Repo).getContents),
 		"GET" + repo + "/compare/{range...}":        g.onRepo((*Repo).compare),
+		"GET" + repo + "/tarball/{ref}":             g.onRepo((*Repo).linkArchive),
 
 		"GET" + repo + "/pulls":                               g.onRepo((*Repo).listPulls),
 		"GET" + repo + "/commits/{sha}/pulls":                 g.onRepo((*Repo).listCommitPulls),
@@ -86,6 +94,7 @@ func (g *GitHub) routes() http.Handler {
 	} {
 		mux.Handle(pattern, g.serve(answer))
 	}
+	mux.HandleFunc("GET /downloads/{secret}", g.downloadArchive)
 	return mux
 }
 
@@ -113,7 +122,11 @@ func (g *GitHub) serve(answer endpoint) http.Handler {
 		if !ok {
 			return
 		}
-		rep := locked(g, func() reply { return answer(&call{Request: r, body: body}) })
+		c := &call{Request: r, body: body}
+		rep := locked(g, func() reply { return answer(c) })
+		if c.then != nil {
+			c.then()
+		}
 		for _, observe := range locked(g, func() []func(Exchange) { return slices.Clone(g.observers) }) {
 			observe(Exchange{Request: r, RequestBody: body, Status: rep.status, Header: rep.header, ResponseBody: rep.body})
 		}
@@ -131,13 +144,25 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	return body, err == nil
 }
 
+func (g *GitHub) onApp(answer endpoint) endpoint {
+	return func(c *call) reply {
+		if err := g.verifyJWT(c.Header.Get("Authorization")); err != nil {
+			return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded: "+err.Error())
+		}
+		return answer(c)
+	}
+}
+
 func (g *GitHub) onInstallation(answer func(*Org, *call) reply) endpoint {
 	return func(c *call) reply {
 		org, ok := g.tokenOrg(c.Header.Get("Authorization"))
 		if !ok {
 			return refuse(http.StatusUnauthorized, "Bad credentials")
 		}
-		return answer(org, c)
+		if !org.suspended.IsZero() {
+			return refuse(http.StatusForbidden, suspension)
+		}
+		return org.metered(c, func() reply { return answer(org, c) })
 	}
 }
 

@@ -2,6 +2,7 @@ package githubsim
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -20,10 +21,15 @@ type Delivery struct {
 	Body  []byte
 	// Status is the receiver's HTTP status: 0 if unsent or unanswered.
 	Status int
+
+	attempt  int64
+	at       time.Time
+	isRepeat bool
 }
 
 type webhooks struct {
 	url     string
+	secret  string
 	holding bool
 	queued  []Delivery
 	sent    []Delivery
@@ -60,12 +66,12 @@ func (g *GitHub) ReleaseWebhooks() []Delivery {
 // Deliver signs and sends one webhook, even while others are held. It returns
 // the HTTP status, or 0 if there was no answer. Failures are never retried.
 func (g *GitHub) Deliver(d Delivery) int {
-	url := locked(g, func() string { return g.hooks.url })
-	req, err := http.NewRequest(http.MethodPost, url, bytes.NewReader(d.Body))
-	if url == "" || err != nil {
-		misuse("cannot deliver to %q: pass a URL to DeliverTo", url)
+	hooks := locked(g, func() webhooks { return g.hooks })
+	req, err := http.NewRequest(http.MethodPost, hooks.url, bytes.NewReader(d.Body))
+	if hooks.url == "" || err != nil {
+		misuse("cannot deliver to %q: pass a URL to DeliverTo", hooks.url)
 	}
-	mac := hmac.New(sha256.New, []byte(g.app.WebhookSecret))
+	mac := hmac.New(sha256.New, []byte(cmp.Or(hooks.secret, g.app.WebhookSecret)))
 	mac.Write(d.Body)
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("User-Agent", "GitHub-Hookshot/simulated")
@@ -80,8 +86,26 @@ func (g *GitHub) Deliver(d Delivery) int {
 		d.Status = resp.StatusCode
 		resp.Body.Close()
 	}
-	g.change(func() { g.hooks.sent = append(g.hooks.sent, d) })
+	g.logDelivery(d)
 	return d.Status
+}
+
+// FailDelivery logs a webhook as one that was sent and got no answer.
+func (g *GitHub) FailDelivery(d Delivery) {
+	d.Status = 0
+	g.logDelivery(d)
+}
+
+func (g *GitHub) logDelivery(d Delivery) {
+	g.change(func() {
+		d.attempt, d.at = int64(1+len(g.hooks.sent)), g.now()
+		g.hooks.sent = append(g.hooks.sent, d)
+	})
+}
+
+// SetWebhookSecret has webhooks signed with another secret than that of [GitHub.App].
+func (g *GitHub) SetWebhookSecret(secret string) {
+	g.change(func() { g.hooks.secret = secret })
 }
 
 // Deliveries returns the webhooks sent so far, in the order they finished.
@@ -104,6 +128,9 @@ func (w *webhooks) due() []Delivery {
 
 // emit queues a webhook for the organisation's installation.
 func (o *Org) emit(event string, sender *User, payload object) {
+	if o.uninstalled || !o.suspended.IsZero() {
+		return
+	}
 	payload.with(object{
 		"installation": object{"id": o.InstallationID, "node_id": nodeID("Installation", o.InstallationID)},
 		"organization": o.json(),

@@ -3,10 +3,7 @@ package review
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
@@ -31,6 +28,8 @@ type Input struct {
 	// Organisation and History are nil where they cannot be had.
 	Organisation Organisation
 	History      History
+	// Memory may be nil too.
+	Memory Memory
 	// Public is set for a repository whose reports must not name a private one.
 	Public bool
 	Now    time.Time
@@ -41,32 +40,15 @@ type Input struct {
 // Assess reviews a change. An error means that something could not be fetched,
 // and says nothing about the change.
 func Assess(in Input) (*Assessment, error) {
-	changed := slices.DeleteFunc(tree.Changed(in.MergeBase, in.Head), func(path string) bool {
-		return !catalog.Relevant(path) || tree.Same(in.Base, in.Head, path)
-	})
-	if len(changed) == 0 && in.Policy == nil {
-		return &Assessment{}, nil
-	}
-	// A file that both sides changed is compared from the merge base, so that the
-	// change answers only for its own edits. One that both added has no merge base.
-	edited := slices.DeleteFunc(slices.Clone(changed), func(path string) bool {
-		_, existed := in.MergeBase[path]
-		return !existed
-	})
-	before, after := in.Base.Overlay(in.MergeBase, edited), in.Base.Overlay(in.Head, changed)
-
-	policies, err := loadPolicies(in, before, after)
+	a, s, err := prepare(in)
 	if err != nil {
 		return nil, err
 	}
-	a := newAssessor(policies.base.Policy, in)
-	a.scope.Anywhere = in.Anywhere || policies.base.blind()
-	a.afterTree, a.contents, a.branch, a.Admins = after, contentsOf(in.Head, changed), in.Branch, a.policy.Admins
-
-	base, old, proposed, err := a.load(before, after, changed)
-	if err != nil {
-		return nil, err
+	if a == nil {
+		return &Assessment{Footprint: s.footprint()}, nil
 	}
+	policies, base, old, proposed := s.policies, s.base, s.old, s.proposed
+	a.Footprint = s.footprint()
 	if in.Organisation != nil {
 		// This comes first, so that no declaration can arrive unseen in between.
 		a.indexed, err = in.Organisation.Indexed()
@@ -85,47 +67,16 @@ func Assess(in Input) (*Assessment, error) {
 	pairs := a.files(differing(old, proposed), differing(proposed, old))
 	a.judgeAll(pairs)
 	a.Findings = slices.DeleteFunc(a.Findings, (*Finding).isUneventful)
-	if err := a.movedOnBase(in, edited, base); err != nil {
+	if err := a.movedOnBase(in, s.edited, base); err != nil {
 		return nil, err
 	}
-	a.note(unreviewed(slices.Values(changed), proposed)...)
+	a.note(unreviewed(slices.Values(s.changed), proposed)...)
 	a.requireTheRest()
 	a.awaitIndex()
 	a.policyEdit(policies)
 	a.declarations(policies, pairs, oldContracts)
 	a.checkAbroad(policies)
 	return a.finish()
-}
-
-// load reads the tip of the base, and the two sides of the change.
-func (a *assessor) load(before, after tree.Tree, changed []string) (base, old, proposed *catalog.Catalog, err error) {
-	// The two sides of what has changed are read at the same time.
-	var fresh *catalog.Catalog
-	var both errgroup.Group
-	both.Go(func() (err error) {
-		base, err = catalog.Load(a.in.Base, a.scope)
-		return err
-	})
-	both.Go(func() (err error) {
-		fresh, err = catalog.LoadOnly(slices.Values(changed), after, a.scope)
-		return err
-	})
-	if err = both.Wait(); err == nil {
-		old, err = catalog.Load(before, a.scope, base)
-	}
-	if err == nil {
-		proposed, err = catalog.Load(after, a.scope, old, fresh)
-	}
-	return base, old, proposed, err
-}
-
-// contentsOf returns a text that stands for some files.
-func contentsOf(files tree.Tree, names []string) string {
-	var ids []string
-	for _, name := range names {
-		ids = append(ids, name, files[name].ID)
-	}
-	return strings.Join(ids, " ")
 }
 
 // AssessFiles reviews two files as versions of each other, whatever their names.

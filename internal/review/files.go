@@ -89,13 +89,15 @@ func inheritedProblems(files []*catalog.File) map[string]int {
 // repaired judges contracts whose old version cannot be read. Nobody can tell what
 // has changed, so the approval is of the new contents as a whole.
 func (a *assessor) repaired(old, repaired *catalog.File) {
+	digest, err := repaired.Digest(a.afterTree)
+	a.fail(err)
 	for _, c := range repaired.Contracts {
 		if !a.standsAlone(c) {
 			continue
 		}
 		unknown := &contract.Contract{ID: c.ID, Format: c.Format, Pos: contract.Start(old.Path), Traits: c.Traits}
 		message := fmt.Sprintf("%s could not be read before, so nobody can tell what has changed.", contract.Quote(c.Label()))
-		change := diff.OfContract(diff.Undecided, c, c.Pos, "unreadable", repaired.Digest(), message)
+		change := diff.OfContract(diff.Undecided, c, c.Pos, "unreadable", digest, message)
 		a.grade(&Finding{Old: unknown, New: c}, []diff.Change{change})
 	}
 }

@@ -27,7 +27,8 @@ type Assessment struct {
 	Waits   []*Wait
 	Notices []*Notice
 	// Waivers are those that lift anything.
-	Waivers []Waiver
+	Waivers   []Waiver
+	Footprint Footprint
 	// Admins are those of the policy in force.
 	Admins []policy.Handle
 	// Expires is when the verdict may change with nothing else happening, if ever.

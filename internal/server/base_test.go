@@ -51,6 +51,7 @@ func TestPushIsHeededWhilePullRequestsCannotBeListed(t *testing.T) {
 }
 
 func TestRestoredDatabaseLeavesNoStalePass(t *testing.T) {
+	needsSQLite(t)
 	w := newWorld(t)
 	p := w.open(oneBreak)
 	w.expect(p, actionRequired)

@@ -1,6 +1,8 @@
 package server_test
 
 import (
+	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,11 +13,12 @@ import (
 	"github.com/countersign/countersign/internal/corpus"
 	"github.com/countersign/countersign/internal/githubsim"
 	"github.com/countersign/countersign/internal/server"
+	"github.com/countersign/countersign/internal/store/storetest"
 )
 
-func (w *world) request(method, path, body string, header http.Header) int {
+func (w *world) request(method, url, body string, header http.Header) (status int, answer string) {
 	w.Helper()
-	r, err := http.NewRequestWithContext(w.Context(), method, w.server.URL()+path, strings.NewReader(body))
+	r, err := http.NewRequestWithContext(w.Context(), method, url, strings.NewReader(body))
 	if err != nil {
 		w.Fatal(err)
 	}
@@ -25,16 +28,64 @@ func (w *world) request(method, path, body string, header http.Header) int {
 		w.Fatal(err)
 	}
 	defer response.Body.Close()
-	return response.StatusCode
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		w.Fatal(err)
+	}
+	return response.StatusCode, string(text)
 }
 
-func TestProbes(t *testing.T) {
+func (w *world) get(path string) (status int, answer string) {
+	w.Helper()
+	return w.request(http.MethodGet, w.door.URL+path, "", nil)
+}
+
+func (w *world) metrics() string {
+	w.Helper()
+	_, text := w.get("/metrics")
+	return text
+}
+
+func TestServerIsReadyOnlyWithItsDatabase(t *testing.T) {
 	w := newWorld(t)
-	for _, path := range []string{"/healthz", "/readyz"} {
-		if status := w.request(http.MethodGet, path, "", nil); status != http.StatusOK {
-			t.Errorf("%s: %d", path, status)
+	db := storetest.Connect(t, w.config.Database)
+	for _, c := range []struct {
+		statement string
+		ready     int
+	}{
+		{"SELECT 1", http.StatusOK},
+		{"ALTER TABLE recovery RENAME TO lost", http.StatusServiceUnavailable},
+		{"ALTER TABLE lost RENAME TO recovery", http.StatusOK},
+	} {
+		_, err := db.ExecContext(t.Context(), c.statement)
+		alive, _ := w.get("/healthz")
+		if ready, _ := w.get("/readyz"); err != nil || alive != http.StatusOK || ready != c.ready {
+			t.Errorf("after %s: alive %d, ready %d, %v", c.statement, alive, ready, err)
 		}
 	}
+}
+
+func TestMetricsFollowAReview(t *testing.T) {
+	w := newWorld(t)
+	reached, release := w.stall("/compare/")
+	p := w.open(oneBreak)
+	<-reached
+	w.await("a depth of one", func() bool { return strings.Contains(w.metrics(), `countersign_queue_depth{queue="default"} 1`) })
+	release()
+	w.expect(p, actionRequired)
+	w.contains(w.metrics(),
+		`countersign_queue_depth{queue="default"} 0`, `countersign_queue_oldest_age_seconds{queue="default"} 0`,
+		`countersign_deliveries_total{status="202"} 3`, `countersign_verdicts_total{conclusion="action_required"} 1`,
+		`countersign_review_duration_seconds_count{outcome="completed"} 1`, `countersign_api_calls_total{method="POST",status="201"} 3`,
+		fmt.Sprintf(`countersign_api_quota_remaining{installation="%d"} %d`, w.org.InstallationID, 5000-w.org.Spent()))
+}
+
+func TestLogFollowsADeliveryToItsCheck(t *testing.T) {
+	w := newWorld(t)
+	run := w.expect(w.open(oneBreak), actionRequired)
+	sent := w.hub.Deliveries()
+	delivery := "delivery=" + sent[len(sent)-1].GUID
+	w.contains(w.logged(), `msg="delivery accepted" `+delivery, fmt.Sprintf("%s head=%s conclusion=action_required run=%d", delivery, run.HeadSHA, run.ID))
 }
 
 func TestBadSignatureDoesNothing(t *testing.T) {
@@ -44,7 +95,7 @@ func TestBadSignatureDoesNothing(t *testing.T) {
 	held := w.hub.ReleaseWebhooks()
 	opened := held[len(held)-1]
 	calls := w.callsDuring(func() {
-		if status := w.request(http.MethodPost, server.WebhookPath, string(opened.Body), http.Header{
+		if status, _ := w.request(http.MethodPost, w.server.URL()+server.WebhookPath, string(opened.Body), http.Header{
 			"X-Github-Event": {opened.Event}, "X-Github-Delivery": {opened.GUID}, "X-Hub-Signature-256": {"sha256=" + strings.Repeat("0", 64)},
 		}); status != http.StatusUnauthorized {
 			t.Errorf("got %d, want 401", status)
@@ -94,7 +145,7 @@ func TestRealPayloads(t *testing.T) {
 
 func TestSecretsStayOutOfTheLog(t *testing.T) {
 	w := newWorld(t)
-	secrets := []string{w.config.WebhookSecret, strings.Split(string(w.config.PrivateKey), "\n")[1]}
+	secrets := []string{w.hub.App().WebhookSecret, strings.Split(string(w.config.PrivateKey), "\n")[1]}
 	w.hub.Observe(func(e githubsim.Exchange) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -116,6 +167,7 @@ func TestSecretsStayOutOfTheLog(t *testing.T) {
 }
 
 func TestSecondProcessIsRefused(t *testing.T) {
+	needsSQLite(t)
 	w := newWorld(t)
 	if _, err := server.Start(t.Context(), w.config); err == nil || !strings.Contains(err.Error(), "another process") {
 		t.Errorf("got %v", err)

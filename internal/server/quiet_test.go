@@ -78,7 +78,7 @@ func TestDraftAsksNobodyUntilReady(t *testing.T) {
 func TestUnchangedVerdictWritesNothing(t *testing.T) {
 	w := newWorld(t)
 	p := w.open(notBumped)
-	calls := w.callsDuring(func() { w.repo.Push("main", files{"deploy.yaml": "a: 1\n"}) })
+	calls := w.callsDuring(func() { w.repo.Push("main", files{policy.Path: "# Ours\n" + financePolicy}) })
 	if !slices.Contains(calls, "GET /repos/acme/shop/pulls/1") || slices.ContainsFunc(calls, func(c string) bool { return !strings.HasPrefix(c, "GET ") }) {
 		t.Errorf("want a review and no write, got %v", calls)
 	}

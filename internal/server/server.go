@@ -10,12 +10,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/labstack/echo/v4"
-
 	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/metrics"
 	"github.com/countersign/countersign/internal/store"
 	"github.com/countersign/countersign/internal/worker"
-	"github.com/countersign/countersign/webhooks"
 )
 
 // WebhookPath is where GitHub delivers events.
@@ -23,17 +21,19 @@ const WebhookPath = "/webhooks/github"
 
 // A Config holds the settings. Errors name them by their variables.
 type Config struct {
-	Listen        string
-	AppID         int64
-	WebhookSecret string
+	Listen string
+	AppID  int64
+	// WebhookSecrets returns the secret, and then any that is still accepted beside it.
+	WebhookSecrets func() []string
 	// PrivateKey is PEM text.
 	PrivateKey []byte
 	GitHubURL  string
 	Database   string
 	Log        *slog.Logger
-	// RetryDelay and Now are those of worker.Config.
-	RetryDelay time.Duration
-	Now        func() time.Time
+	// These are those of worker.Config.
+	RetryDelay, RecoveryInterval time.Duration
+	MaxAttempts                  int
+	Now                          func() time.Time
 }
 
 // A Server is the running app.
@@ -45,8 +45,8 @@ type Server struct {
 	failed  chan error
 }
 
-func (c Config) app() (*github.App, error) {
-	if c.WebhookSecret == "" {
+func (c Config) app(m *metrics.Metrics) (*github.App, error) {
+	if c.WebhookSecrets()[0] == "" {
 		return nil, errors.New("COUNTERSIGN_WEBHOOK_SECRET is empty, so anyone could forge an event; set it to the app's webhook secret")
 	}
 	key, err := github.ParsePrivateKey(c.PrivateKey)
@@ -57,12 +57,13 @@ func (c Config) app() (*github.App, error) {
 	if err != nil {
 		return nil, fmt.Errorf("COUNTERSIGN_GITHUB_URL: %w", err)
 	}
-	return github.NewApp(c.AppID, key, root), nil
+	return github.NewApp(c.AppID, key, root, m), nil
 }
 
 // Start returns a server that is listening and working. It must be shut down.
 func Start(ctx context.Context, c Config) (_ *Server, err error) {
-	app, err := c.app()
+	m := metrics.New()
+	app, err := c.app(m)
 	if err != nil {
 		return nil, err
 	}
@@ -74,14 +75,19 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	if s.store, err = store.Open(ctx, c.Database); err != nil {
 		return nil, errors.Join(fmt.Errorf("COUNTERSIGN_DATABASE: %w", err), listener.Close())
 	}
-	if s.queue, err = worker.New(worker.Config{Store: s.store, App: app, Log: c.Log, RetryDelay: c.RetryDelay, Now: c.Now}); err == nil {
+	s.queue, err = worker.New(worker.Config{
+		Store: s.store, App: app, Log: c.Log, Metrics: m,
+		RetryDelay: c.RetryDelay, RecoveryInterval: c.RecoveryInterval, MaxAttempts: c.MaxAttempts, Now: c.Now,
+	})
+	if err == nil {
 		err = s.queue.Start(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.store.Close(), listener.Close())
 	}
 	s.http = &http.Server{
-		Handler:           s.routes(c),
+		Handler:           s.routes(c, m),
+		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,
 		WriteTimeout:      time.Minute,
@@ -92,31 +98,21 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	return s, nil
 }
 
-func (s *Server) routes(c Config) http.Handler {
-	e := echo.New()
-	e.POST(WebhookPath, webhooks.Handler([]byte(c.WebhookSecret), s.queue, c.Log))
-	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
-	e.GET("/readyz", func(c echo.Context) error {
-		if s.store.Ping(c.Request().Context()) != nil {
-			return c.String(http.StatusServiceUnavailable, "the database does not answer\n")
-		}
-		return c.String(http.StatusOK, "ready\n")
-	})
-	return e
-}
-
 // URL returns the address at which the server listens.
 func (s *Server) URL() string { return "http://" + s.address.String() }
 
 // Failed delivers the error with which the server has stopped listening.
 func (s *Server) Failed() <-chan error { return s.failed }
 
-// Settle returns once every event received has been worked through.
+// Idle reports whether every event received has been worked through.
+func (s *Server) Idle(ctx context.Context) (bool, error) { return s.queue.Idle(ctx) }
+
+// Settle returns once it is idle.
 func (s *Server) Settle(ctx context.Context) error {
 	tick := time.NewTicker(5 * time.Millisecond)
 	defer tick.Stop()
 	for {
-		if idle, err := s.queue.Idle(ctx); idle || err != nil {
+		if idle, err := s.Idle(ctx); idle || err != nil {
 			return err
 		}
 		select {

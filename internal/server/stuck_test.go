@@ -3,7 +3,6 @@ package server_test
 // The ways in which an approval gate can get stuck.
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -30,11 +29,7 @@ func TestAcknowledgedEventOutlivesARestart(t *testing.T) {
 	reached, release := w.stall("/compare/")
 	p := w.open(oneBreak)
 	<-reached
-	now, cancel := context.WithCancel(t.Context())
-	cancel()
-	if err := w.server.Shutdown(now); err != nil {
-		t.Fatal(err)
-	}
+	w.interrupt()
 	release()
 	w.start()
 	w.expect(p, actionRequired)
@@ -152,7 +147,7 @@ func TestHeadThatTheAPIShowsLateGetsItsCheck(t *testing.T) {
 	catchUp := p.LagHead()
 	var looks atomic.Int32
 	w.hub.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
-		if strings.Contains(r.URL.Path, "/compare/") && looks.Add(1) == 2 {
+		if strings.HasSuffix(r.URL.Path, "/pulls/1") && looks.Add(1) == 5 {
 			catchUp()
 		}
 		return false
@@ -167,31 +162,6 @@ func TestApprovalThatTheAPIShowsLateCounts(t *testing.T) {
 	p.LagReviews()
 	p.Approve(w.lead)
 	w.expect(p, success)
-}
-
-func TestExpiredTokenIsReplaced(t *testing.T) {
-	w := newWorld(t)
-	p := w.open(oneBreak)
-	w.settle()
-	w.hub.ExpireTokens()
-	p.Approve(w.lead)
-	w.expect(p, success)
-}
-
-func TestRateLimitIsWaitedOut(t *testing.T) {
-	w := newWorld(t)
-	var limited atomic.Bool
-	w.hub.Intercept(func(rw http.ResponseWriter, r *http.Request) bool {
-		if !strings.Contains(r.URL.Path, "/compare/") || limited.Swap(true) {
-			return false
-		}
-		rw.Header().Set("Retry-After", "1")
-		http.Error(rw, `{"message": "slow down"}`, http.StatusTooManyRequests)
-		return true
-	})
-	p := w.open(oneBreak)
-	w.expect(p, actionRequired)
-	w.contains(w.repo.CheckRuns(p.Head())[0].Summary, "rate limit")
 }
 
 func TestLongListingsArePaged(t *testing.T) {

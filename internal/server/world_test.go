@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +16,7 @@ import (
 	"github.com/countersign/countersign/internal/githubsim/conform"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/server"
+	"github.com/countersign/countersign/internal/store/storetest"
 )
 
 type files = githubsim.Files
@@ -49,7 +48,7 @@ var (
 // A world is the real server, and a simulated GitHub with one repository in which
 // the team finance consumes the contract orders.
 type world struct {
-	*testing.T
+	testing.TB
 	hub     *githubsim.GitHub
 	org     *githubsim.Org
 	repo    *githubsim.Repo
@@ -59,6 +58,7 @@ type world struct {
 
 	config   server.Config
 	server   *server.Server
+	door     *door
 	branches int
 	// ahead is how far the clock of the server and of GitHub has been moved on.
 	ahead atomic.Int64
@@ -72,13 +72,21 @@ type world struct {
 func newWorld(t *testing.T, more ...files) *world {
 	t.Helper()
 	t.Parallel()
+	w := newScene(t, more...)
+	conform.Watch(t, w.hub)
+	w.begin()
+	return w
+}
+
+// newScene is a world in which no server runs yet.
+func newScene(t testing.TB, more ...files) *world {
+	t.Helper()
 	hub, err := githubsim.Start()
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(hub.Close)
-	conform.Watch(t, hub)
-	w := &world{T: t, hub: hub, org: hub.Org("acme")}
+	w := &world{TB: t, hub: hub, org: hub.Org("acme"), door: newDoor(t)}
 	hub.SetClock(w.now)
 	w.author, w.maintainer, w.lead = hub.User("producer"), hub.User("maintainer"), hub.User("finance-lead")
 	initial := files{ordersPath: original, policy.Path: financePolicy, "README.md": "Shop\n"}
@@ -100,23 +108,26 @@ func newWorld(t *testing.T, more ...files) *world {
 	})
 
 	w.config = server.Config{
-		Listen: "127.0.0.1:0", GitHubURL: hub.URL(), Database: filepath.Join(t.TempDir(), "a b?.db"),
-		AppID: hub.App().ID, PrivateKey: hub.App().PrivateKey, WebhookSecret: hub.App().WebhookSecret,
+		Listen: "127.0.0.1:0", GitHubURL: hub.URL(), Database: storetest.New(t),
+		AppID: hub.App().ID, PrivateKey: hub.App().PrivateKey, WebhookSecrets: func() []string { return []string{hub.App().WebhookSecret} },
 		Log:        slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		RetryDelay: 10 * time.Millisecond, Now: w.now,
 	}
-	w.start()
+	hub.DeliverTo(w.door.URL + server.WebhookPath)
 	t.Cleanup(func() {
-		if err := w.server.Shutdown(context.Background()); err != nil {
-			t.Error(err)
-		}
 		if t.Failed() {
 			t.Log(w.logged())
 		}
 	})
-	w.org.Install()
-	w.settle()
 	return w
+}
+
+// begin starts the server, which finds the installation by itself.
+func (w *world) begin() {
+	w.Helper()
+	w.start()
+	w.Cleanup(func() { w.shutDown(context.Background(), w.server) })
+	w.settle()
 }
 
 func (w *world) now() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }
@@ -160,21 +171,44 @@ func (w *world) logged() string {
 
 func (w *world) start() {
 	w.Helper()
-	var err error
-	if w.server, err = server.Start(w.Context(), w.config); err != nil {
-		w.Fatal(err)
+	w.server = w.replica()
+}
+
+// replica starts a server behind the door.
+func (w *world) replica() (s *server.Server) {
+	w.Helper()
+	w.door.add(func() string {
+		var err error
+		if s, err = server.Start(w.Context(), w.config); err != nil {
+			w.Fatal(err)
+		}
+		return s.URL()
+	})
+	return s
+}
+
+func (w *world) shutDown(ctx context.Context, s *server.Server) {
+	w.Helper()
+	w.door.remove(s.URL())
+	if err := s.Shutdown(ctx); err != nil {
+		w.Error(err)
 	}
-	w.hub.DeliverTo(w.server.URL() + server.WebhookPath)
 }
 
 // restart stops the server, runs meanwhile, and starts it again.
 func (w *world) restart(meanwhile func()) {
 	w.Helper()
-	if err := w.server.Shutdown(w.Context()); err != nil {
-		w.Fatal(err)
-	}
+	w.shutDown(w.Context(), w.server)
 	meanwhile()
 	w.start()
+}
+
+// interrupt stops the server without letting any job finish.
+func (w *world) interrupt() {
+	w.Helper()
+	now, cancel := context.WithCancel(w.Context())
+	cancel()
+	w.shutDown(now, w.server)
 }
 
 // branch makes a branch off main with one commit, and returns its name.
@@ -281,54 +315,8 @@ func (w *world) comment(p *githubsim.Pull) githubsim.Comment {
 	return own[0]
 }
 
-// callsDuring returns the API calls that act leads to.
-func (w *world) callsDuring(act func()) []string {
-	w.Helper()
-	w.settle()
-	w.mu.Lock()
-	w.calls = nil
-	w.mu.Unlock()
-	act()
-	w.settle()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Clone(w.calls)
-}
-
-// failing answers every request whose method and path contain part with a status.
-func (w *world) failing(part string, status int) (mend func()) {
-	return w.hub.Intercept(func(rw http.ResponseWriter, r *http.Request) bool {
-		if !strings.Contains(r.Method+" "+r.URL.Path, part) {
-			return false
-		}
-		http.Error(rw, `{"message": "trouble"}`, status)
-		return true
-	})
-}
-
-// stall holds the next request whose path contains part until release is called.
-// The channel is closed when that request has come.
-func (w *world) stall(part string) (reached <-chan struct{}, release func()) {
-	arrived, released := make(chan struct{}), make(chan struct{})
-	first := make(chan struct{}, 1)
-	w.hub.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
-		if strings.Contains(r.URL.Path, part) {
-			select {
-			case first <- struct{}{}:
-				close(arrived)
-				<-released
-			default:
-			}
-		}
-		return false
-	})
-	release = sync.OnceFunc(func() { close(released) })
-	w.Cleanup(release)
-	return arrived, release
-}
-
-func (w *world) deliver(deliveries []githubsim.Delivery) {
-	for _, d := range deliveries {
-		w.hub.Deliver(d)
+func needsSQLite(t testing.TB) {
+	if storetest.IsPostgres() {
+		t.Skip("it is about SQLite")
 	}
 }

@@ -146,7 +146,7 @@ func (q Queries) declarations(ctx context.Context, about Repository) ([]policy.C
 			SELECT * FROM declarations WHERE repository_id = $2 AND target = ''
 			UNION ALL
 			SELECT * FROM declarations WHERE target IN (
-				SELECT name FROM repository_names WHERE installation_id = $1 AND repository_id = $2 UNION SELECT $3)
+				SELECT name FROM repository_names WHERE installation_id = $1 AND repository_id = $2 UNION SELECT CAST($3 AS TEXT))
 		) d CROSS JOIN repositories r
 		WHERE r.id = d.repository_id AND r.installation_id = $1 AND NOT r.is_dormant
 		ORDER BY r.id, d.position`, about.Installation, about.ID, strings.ToLower(about.FullName()))

@@ -94,31 +94,19 @@ type Installation struct {
 	Indexed bool
 }
 
-func (q Queries) installations(ctx context.Context, where string, args ...any) ([]Installation, error) {
-	return list(ctx, q, func(i *Installation) []any { return []any{&i.ID, &i.Indexed} }, `SELECT id, indexed FROM installations WHERE `+where, args...)
-}
-
-// Installations returns all.
-func (q Queries) Installations(ctx context.Context) ([]Installation, error) {
-	return q.installations(ctx, `TRUE`)
+// Installations returns the ids of all of which anything is stored.
+func (q Queries) Installations(ctx context.Context) ([]int64, error) {
+	return list(ctx, q, func(id *int64) []any { return []any{id} }, `SELECT id FROM installations UNION SELECT installation_id FROM pulls`)
 }
 
 // Installation returns the zero value for one that has not been listed.
 func (q Queries) Installation(ctx context.Context, id int64) (Installation, error) {
-	return first(q.installations(ctx, `id = $1`, id))
+	return first(list(ctx, q, func(i *Installation) []any { return []any{&i.ID, &i.Indexed} }, `SELECT id, indexed FROM installations WHERE id = $1`, id))
 }
 
 // AddInstallation notes that an installation's repositories have been listed.
 func (q Queries) AddInstallation(ctx context.Context, id int64) error {
 	return q.exec(ctx, `INSERT INTO installations (id) VALUES ($1) ON CONFLICT DO NOTHING`, id)
-}
-
-// RemoveInstallation forgets one that has no repositories left.
-func (q Queries) RemoveInstallation(ctx context.Context, id int64) error {
-	if err := q.exec(ctx, `DELETE FROM repository_names WHERE installation_id = $1`, id); err != nil {
-		return err
-	}
-	return q.exec(ctx, `DELETE FROM installations WHERE id = $1`, id)
 }
 
 // CompleteIndex reports whether this call has found an installation read for the first time.

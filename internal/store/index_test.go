@@ -11,12 +11,13 @@ import (
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/store"
+	"github.com/countersign/countersign/internal/store/storetest"
 )
 
 func TestAuditIsAppendOnly(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "a.db")
+	path := storetest.New(t)
 	must(t, open(t, path).Audit(t.Context(), store.Entry{Event: store.Bypass}))
-	db := sqlite(t, path, "")
+	db := storetest.Connect(t, path)
 	for _, statement := range []string{`UPDATE audit SET event = 'merge'`, `DELETE FROM audit`} {
 		if _, err := db.ExecContext(t.Context(), statement); err == nil || !strings.Contains(err.Error(), "append-only") {
 			t.Errorf("%s: got %v", statement, err)
@@ -32,7 +33,7 @@ func BenchmarkConsumers(b *testing.B) {
 		return store.Repository{ID: int64(1 + n), Installation: 1, Owner: "acme", Name: fmt.Sprint("repository-", n)}
 	}
 	for _, producers := range []int{100, 1} {
-		s, err := store.Open(b.Context(), filepath.Join(b.TempDir(), "a.db"))
+		s, err := store.Open(b.Context(), storetest.New(b))
 		must(b, err)
 		must(b, s.Update(b.Context(), func(tx store.Tx) error {
 			for n := range repositories {
@@ -69,11 +70,11 @@ func BenchmarkConsumers(b *testing.B) {
 	}
 }
 
-func TestIndexWaiversAndAuditOfFormat2Open(t *testing.T) {
-	dump, err := os.ReadFile("testdata/format-2.sql")
+func TestIndexWaiversAndAuditOfFormat4Open(t *testing.T) {
+	dump, err := os.ReadFile("testdata/format-4.sql")
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "old.db")
-	sqlite(t, path, string(dump))
+	behind(t, path, string(dump))
 	s, ctx := open(t, path), t.Context()
 	keys, err := s.Unfinished(ctx)
 	must(t, err)

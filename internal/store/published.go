@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 
 	"github.com/countersign/countersign/internal/policy"
 )
@@ -12,7 +13,10 @@ import (
 type Check struct {
 	// Digest is empty while it is not known what stands there.
 	Digest string
-	RunID  int64
+	// RunID is that of the last run known to be the app's.
+	RunID int64
+	// Attempted is set once any has been begun.
+	Attempted bool
 	// MayPass is set where what stands there may let a merge through.
 	MayPass bool
 }
@@ -23,16 +27,18 @@ func (q Queries) Check(ctx context.Context, repository int64, head string) (Chec
 	err := q.db.QueryRowContext(ctx, `SELECT digest, run_id, may_pass FROM checks WHERE repository_id = $1 AND head = $2`,
 		repository, head).Scan(&c.Digest, &c.RunID, &c.MayPass)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
+		return c, nil
 	}
+	c.Attempted = true
 	return c, err
 }
 
 // SetCheck records what stands on a commit.
-func (q Queries) SetCheck(ctx context.Context, repository int64, head string, c Check) error {
+func (q Queries) SetCheck(ctx context.Context, repository int64, head string, c Check, at time.Time) error {
 	return q.exec(ctx, `
-		INSERT INTO checks (repository_id, head, digest, run_id, may_pass) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (repository_id, head) DO UPDATE SET digest = $3, run_id = $4, may_pass = $5`, repository, head, c.Digest, c.RunID, c.MayPass)
+		INSERT INTO checks (repository_id, head, digest, run_id, may_pass, written_at) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (repository_id, head) DO UPDATE SET digest = $3, run_id = $4, may_pass = $5, written_at = $6`,
+		repository, head, c.Digest, c.RunID, c.MayPass, at.Unix())
 }
 
 // SetComment records a pull request's one comment.
@@ -64,7 +70,8 @@ func (q Queries) AddAsk(ctx context.Context, k Key, a Ask) error {
 
 // A Suggestion is a review comment on a version line.
 type Suggestion struct {
-	Digest    string
+	Digest string
+	// CommentID is zero while it is not known whether GitHub has taken it.
 	CommentID int64
 }
 
@@ -76,7 +83,9 @@ func (q Queries) Suggestions(ctx context.Context, k Key) ([]Suggestion, error) {
 
 // AddSuggestion records a suggestion.
 func (q Queries) AddSuggestion(ctx context.Context, k Key, s Suggestion) error {
-	return q.exec(ctx, `INSERT INTO suggestions (repository_id, number, digest, comment_id) VALUES ($1, $2, $3, $4)`,
+	return q.exec(ctx, `
+		INSERT INTO suggestions (repository_id, number, digest, comment_id) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (repository_id, number, digest) DO UPDATE SET comment_id = $4`,
 		k.Repository, k.Number, s.Digest, s.CommentID)
 }
 

@@ -29,6 +29,8 @@ type Pull struct {
 	Event Sighting
 	// Wanted counts the reasons to review that there have been.
 	Wanted int64
+	// Delivery is the last that gave one.
+	Delivery string
 	// Forced is set where even an unchanged result is to be written.
 	Forced bool
 	// Commented is set once there may be a comment. Its digest is empty while its
@@ -36,6 +38,7 @@ type Pull struct {
 	Commented     bool
 	CommentID     int64
 	CommentDigest string
+	Reviewed      Reviewed
 }
 
 // A Sighting is how a pull request stood at some time.
@@ -49,11 +52,11 @@ type Sighting struct {
 func (q Queries) Pull(ctx context.Context, k Key) (Pull, error) {
 	p := Pull{Key: k, Repo: Repository{ID: k.Repository}}
 	err := q.db.QueryRowContext(ctx, `
-		SELECT installation_id, owner, name, head, event_head, event_base, event_closed, event_at, wanted, forced > done,
-			comment_digest IS NOT NULL, comment_id, COALESCE(comment_digest, '')
+		SELECT installation_id, owner, name, head, event_head, event_base, event_closed, event_at, wanted, delivery, forced > done,
+			comment_digest IS NOT NULL, comment_id, COALESCE(comment_digest, ''), reviewed
 		FROM pulls WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number,
 	).Scan(&p.Repo.Installation, &p.Repo.Owner, &p.Repo.Name, &p.Head, &p.Event.Head, &p.Event.Base, &p.Event.Closed, (*seconds)(&p.Event.At),
-		&p.Wanted, &p.Forced, &p.Commented, &p.CommentID, &p.CommentDigest)
+		&p.Wanted, &p.Delivery, &p.Forced, &p.Commented, &p.CommentID, &p.CommentDigest, asJSON(&p.Reviewed))
 	return p, err
 }
 
@@ -73,14 +76,14 @@ func (q Queries) Remember(ctx context.Context, r Repository, number int, s Sight
 }
 
 // Observe notes what the API says of a pull request.
-func (q Queries) Observe(ctx context.Context, k Key, head, trunk string, open bool) error {
-	return q.exec(ctx, `UPDATE pulls SET head = $3, trunk = $4, is_open = $5 WHERE repository_id = $1 AND number = $2`,
-		k.Repository, k.Number, head, trunk, open)
+func (q Queries) Observe(ctx context.Context, k Key, head, trunk string, open bool, at time.Time) error {
+	return q.exec(ctx, `UPDATE pulls SET head = $3, trunk = $4, is_open = $5, touched_at = $6 WHERE repository_id = $1 AND number = $2`,
+		k.Repository, k.Number, head, trunk, open, at.Unix())
 }
 
-// SetDue records when a verdict may change by itself. The zero time is never.
-func (q Queries) SetDue(ctx context.Context, k Key, at time.Time) error {
-	return q.exec(ctx, `UPDATE pulls SET due_at = $3 WHERE repository_id = $1 AND number = $2 AND due_at <> $3`, k.Repository, k.Number, max(0, at.Unix()))
+// ClearDue notes that a verdict no longer expires.
+func (q Queries) ClearDue(ctx context.Context, k Key) error {
+	return q.exec(ctx, `UPDATE pulls SET due_at = 0 WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number)
 }
 
 // Due returns the pull requests whose time has come.
@@ -88,16 +91,11 @@ func (q Queries) Due(ctx context.Context, now time.Time) ([]Key, error) {
 	return q.keys(ctx, `due_at BETWEEN 1 AND $1`, now.Unix())
 }
 
-// StackedOn returns the open pull requests in stacks that are meant for a branch.
-func (q Queries) StackedOn(ctx context.Context, repository int64, trunk string) ([]Key, error) {
-	return q.keys(ctx, `repository_id = $1 AND is_open AND trunk = $2`, repository, trunk)
-}
-
 // Want counts one more reason to review a pull request.
-func (q Queries) Want(ctx context.Context, k Key, force bool) error {
+func (q Queries) Want(ctx context.Context, k Key, force bool, delivery string) error {
 	return q.exec(ctx, `
-		UPDATE pulls SET wanted = wanted + 1, forced = CASE WHEN $3 THEN wanted + 1 ELSE forced END
-		WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number, force)
+		UPDATE pulls SET wanted = wanted + 1, forced = CASE WHEN $3 THEN wanted + 1 ELSE forced END, delivery = $4
+		WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number, force, delivery)
 }
 
 // Finish notes that a review has seen the first done reasons, and reports whether
@@ -120,11 +118,6 @@ func (q Queries) Unfinished(ctx context.Context) ([]Key, error) { return q.keys(
 // AtHead returns the pull requests that may be open with that head commit.
 func (q Queries) AtHead(ctx context.Context, repository int64, head string) ([]Key, error) {
 	return q.keys(ctx, `repository_id = $1 AND (is_open OR wanted > done) AND (head = $2 OR event_head = $2)`, repository, head)
-}
-
-// OpenInto returns the pull requests known to be open into a branch.
-func (q Queries) OpenInto(ctx context.Context, repository int64, base string) ([]Key, error) {
-	return q.keys(ctx, `repository_id = $1 AND is_open AND event_base = $2`, repository, base)
 }
 
 // OpenIn returns an installation's open pull requests.

@@ -110,7 +110,7 @@ func (q Queries) StandingAt(ctx context.Context, k Key, at time.Time) (Standing,
 func (q Queries) AddStanding(ctx context.Context, k Key, s Standing, since time.Time) error {
 	return q.exec(ctx, `
 		INSERT INTO standings (repository_id, number, sequence, since, body)
-		SELECT $1, $2, COALESCE(MAX(sequence), 0) + 1, $3, $4 FROM standings WHERE repository_id = $1 AND number = $2`,
+		VALUES ($1, $2, (SELECT COALESCE(MAX(sequence), 0) + 1 FROM standings WHERE repository_id = $1 AND number = $2), $3, $4)`,
 		k.Repository, k.Number, since.Unix(), asJSON(&s))
 }
 

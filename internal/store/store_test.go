@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/store"
+	"github.com/countersign/countersign/internal/store/storetest"
 )
 
 var key = store.Key{Repository: 1, Number: 2}
@@ -32,13 +33,11 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// sqlite runs statements on a database behind the store's back.
-func sqlite(t *testing.T, path, statements string) *sql.DB {
+// behind runs statements on a database behind the store's back.
+func behind(t *testing.T, address, statements string) *sql.DB {
 	t.Helper()
-	db, err := sql.Open("sqlite", path)
-	must(t, err)
-	t.Cleanup(func() { db.Close() })
-	_, err = db.ExecContext(t.Context(), statements)
+	db := storetest.Connect(t, address)
+	_, err := db.ExecContext(t.Context(), statements)
 	must(t, err)
 	return db
 }
@@ -55,7 +54,7 @@ func TestDatabasesOfEarlierReleasesOpen(t *testing.T) {
 		dump, err := os.ReadFile(name)
 		must(t, err)
 		path := filepath.Join(t.TempDir(), "old.db")
-		db := sqlite(t, path, string(dump))
+		db := behind(t, path, string(dump))
 		s := open(t, path)
 
 		unfinished, err := s.Unfinished(t.Context())
@@ -75,16 +74,16 @@ func TestDatabasesOfEarlierReleasesOpen(t *testing.T) {
 }
 
 func TestNewerDatabaseIsRefused(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "new.db")
+	path := storetest.New(t)
 	must(t, open(t, path).Close())
-	sqlite(t, path, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+	behind(t, path, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
 	if _, err := store.Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "newer release") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestReviewIsRecordedOnceAndDismissalIsFinal(t *testing.T) {
-	s, ctx := open(t, filepath.Join(t.TempDir(), "a.db")), t.Context()
+	s, ctx := open(t, storetest.New(t)), t.Context()
 	first := store.Review{Review: review.Review{ID: 5, Decision: review.Approve}, Head: "a", SubmittedAt: time.Unix(9, 0)}
 	dismissal := first
 	dismissal.Decision, dismissal.Head = review.Dismissed, "moved"
@@ -104,7 +103,7 @@ func TestReviewIsRecordedOnceAndDismissalIsFinal(t *testing.T) {
 }
 
 func TestShownIsWhatStoodAtTheTime(t *testing.T) {
-	s, ctx := open(t, filepath.Join(t.TempDir(), "a.db")), t.Context()
+	s, ctx := open(t, storetest.New(t)), t.Context()
 	must(t, s.Show(ctx, key, "head", "main", []review.Fingerprint{"a"}, time.Unix(10, 0)))
 	must(t, s.Show(ctx, key, "head", "main", []review.Fingerprint{"a", "b"}, time.Unix(20, 0)))
 	for at, want := range map[int64]int{5: 1, 19: 1, 20: 2} {

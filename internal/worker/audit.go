@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/report"
@@ -22,9 +21,13 @@ func (r *run) record(ctx context.Context, a *review.Assessment) error {
 		Conclusion: string(conclusions[a.Verdict()]), Title: report.Headline(a), Contracts: contractsOf(a),
 		Ripe: r.isRipe(a), Paused: r.pull.Draft, Breaks: a.Fingerprints(), Outstanding: a.Outstanding(), Admins: a.Admins,
 	}
+	reviewed := store.Reviewed{
+		Head: r.pull.Head, Base: r.pull.Base, Tip: r.tip, MergeBase: r.mergeBase, UpdatedAt: r.pull.UpdatedAt,
+		Footprint: a.Footprint, OnPeople: len(a.Requirements) > 0,
+	}
 	return r.Store.Update(ctx, func(tx store.Tx) error {
 		was, err := tx.Standing(ctx, key)
-		if err := errors.Join(err, tx.SetDue(ctx, key, a.Expires)); err != nil {
+		if err := errors.Join(err, tx.SetReviewed(ctx, key, reviewed, a.Expires)); err != nil {
 			return err
 		}
 		is.Audited = was.Audited || a.Noteworthy()
@@ -99,7 +102,7 @@ func (r *run) recordEnd(ctx context.Context, tx store.Tx) error {
 	last, err := tx.Standing(ctx, key)
 	if err == nil && last.Audited && !last.Paused {
 		last.Paused, last.Outstanding = true, nil
-		err = errors.Join(tx.AddStanding(ctx, key, last, r.Now()), tx.SetDue(ctx, key, time.Time{}))
+		err = errors.Join(tx.AddStanding(ctx, key, last, r.Now()), tx.ClearDue(ctx, key))
 	}
 	// One that is known only from a comment may have been merged before the app came.
 	if err != nil || r.pull.MergedAt.IsZero() || r.known.Event.Head == "" {

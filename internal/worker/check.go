@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/policy"
@@ -26,7 +29,10 @@ type judged struct {
 // a commit, so it shows the worst verdict among the pull requests at that commit,
 // and only one job at a time works on a commit.
 func (r *run) check(ctx context.Context) (*review.Assessment, error) {
-	defer r.heads.lock(headKey{r.known.Repo.ID, r.pull.Head})()
+	if err := r.lockHead(ctx, r.pull.Head); err != nil {
+		return nil, err
+	}
+	defer r.lock.Release()
 	others, err := r.othersAtHead(ctx)
 	if err != nil {
 		return nil, err
@@ -50,7 +56,7 @@ func (r *run) check(ctx context.Context) (*review.Assessment, error) {
 		r.preface = report.SharedHead(worst.Number)
 	}
 	if c.Conclusion.Passes() {
-		if err := r.stillCurrent(ctx); err != nil {
+		if err := r.stillCurrent(ctx, all[0].Assessment); err != nil {
 			return nil, err
 		}
 	}
@@ -58,6 +64,11 @@ func (r *run) check(ctx context.Context) (*review.Assessment, error) {
 		return nil, err
 	}
 	return all[0].Assessment, r.record(ctx, all[0].Assessment)
+}
+
+func (r *run) lockHead(ctx context.Context, head string) (err error) {
+	r.lock, err = r.Store.Lock(ctx, fmt.Sprint("check ", r.known.Repo.ID, " ", head))
+	return err
 }
 
 func (r *run) othersAtHead(ctx context.Context) ([]github.Pull, error) {
@@ -94,13 +105,26 @@ func (r *run) othersAtHead(ctx context.Context) ([]github.Pull, error) {
 
 // stillCurrent keeps a pass from being published for a state that is known to
 // have changed while it was judged.
-func (r *run) stillCurrent(ctx context.Context) error {
-	now, err := r.repo.Pull(ctx, r.pull.Number)
-	if err != nil {
+func (r *run) stillCurrent(ctx context.Context, a *review.Assessment) error {
+	var now github.Pull
+	tip := r.tip
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		now, err = r.open(r.named()).Pull(ctx, r.pull.Number)
+		return err
+	})
+	if a.Noteworthy() {
+		group.Go(func() (err error) {
+			tip, err = r.repo.Tip(ctx, r.pull.Base)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	known, err := r.Store.Pull(ctx, r.known.Key)
-	if err == nil && (!now.Open || now.Head != r.pull.Head || now.Base != r.pull.Base || known.Wanted != r.known.Wanted) {
+	isSame := now.Open && now.Head == r.pull.Head && now.Base == r.pull.Base && !now.UpdatedAt.After(r.pull.UpdatedAt)
+	if err == nil && (!isSame || tip != r.tip || known.Wanted != r.known.Wanted) {
 		return errOvertaken
 	}
 	return err
@@ -137,21 +161,30 @@ func (r *run) publish(ctx context.Context, c github.Check, force bool) error {
 	if err != nil {
 		return err
 	}
-	if last.Digest == written.Digest && !force {
-		// A database restored from a backup may not know of the newest run.
-		if latest, err := r.repo.LatestRun(ctx, c.Head); err != nil || latest == last.RunID {
+	// What stands is in doubt after an attempt without an answer, and after the
+	// database has been restored from a backup.
+	var latest github.Run
+	if last.Digest == written.Digest && !force || last.Attempted && last.Digest == "" {
+		if latest, err = r.repo.LatestRun(ctx, c.Head); err != nil || last.Digest != "" && latest.ID == last.RunID {
 			return err
 		}
 	}
 	// From here until GitHub's answer is stored, either result may stand.
-	if err := r.Store.SetCheck(ctx, repository, c.Head, store.Check{MayPass: last.MayPass || written.MayPass}); err != nil {
+	pending := store.Check{RunID: last.RunID, MayPass: last.MayPass || written.MayPass}
+	if err := errors.Join(r.lock.Held(ctx), r.Store.SetCheck(ctx, repository, c.Head, pending, r.Now())); err != nil {
 		return err
 	}
-	if written.RunID, err = r.repo.Publish(ctx, c); err != nil {
+	if latest.ID != last.RunID && latest.Shows(c) {
+		written.RunID, err = latest.ID, r.repo.Complete(ctx, c, latest)
+	} else {
+		written.RunID, err = r.repo.Publish(ctx, c)
+	}
+	if err != nil {
 		return err
 	}
-	r.log.Info("check published", "head", c.Head, "conclusion", c.Conclusion)
-	return r.Store.SetCheck(ctx, repository, c.Head, written)
+	r.Metrics.Verdicts.WithLabelValues(string(c.Conclusion)).Inc()
+	r.log.Info("check published", "head", c.Head, "conclusion", c.Conclusion, "run", written.RunID)
+	return r.Store.SetCheck(ctx, repository, c.Head, written, r.Now())
 }
 
 // sighting dates a listing back, so that it yields to an event of the same second.

@@ -118,7 +118,7 @@ func (r *run) answer(ctx context.Context) error {
 		if c.Answer == "" {
 			continue
 		}
-		if err := r.repo.Reply(ctx, r.pull.Number, c.Answer); err != nil {
+		if err := r.repo.Reply(ctx, r.pull.Number, c.ID, c.Answer); err != nil {
 			return err
 		}
 		c.Answer = ""

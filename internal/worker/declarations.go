@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -20,15 +21,8 @@ type readJob struct {
 	Before string `json:"before"`
 }
 
-func (readJob) Kind() string { return "read" }
-
-// Pushes go before the reading of a whole installation.
-func (j readJob) InsertOpts() river.InsertOpts {
-	if j.Before == "" {
-		return river.InsertOpts{Queue: indexQueue, Priority: 2}
-	}
-	return river.InsertOpts{Queue: indexQueue}
-}
+func (readJob) Kind() string                 { return "read" }
+func (readJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: upkeepQueue} }
 
 // A repository that cannot be read holds up the first index for so many attempts,
 // which take about four minutes. One that GitHub refuses to show gets fewer.
@@ -38,11 +32,20 @@ const (
 )
 
 func (q *Queue) workOnRead(ctx context.Context, job *river.Job[readJob]) error {
-	defer q.readings.lock(job.Args.Repository)()
+	lock, err := q.Store.Lock(ctx, fmt.Sprint("declarations ", job.Args.Repository))
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
 	listed, err := q.Store.Repository(ctx, job.Args.Repository)
 	if err != nil || listed.ID == 0 {
 		return err
 	}
+	done, err := q.take(job.JobRow, listed.Installation)
+	if err != nil {
+		return err
+	}
+	defer done()
 	repo, tip := q.open(listed.Repository), ""
 	if job.Args.Before != "" {
 		tip, err = repo.Tip(ctx, listed.DefaultBranch)
@@ -82,7 +85,7 @@ func (q *Queue) read(ctx context.Context, repo *github.Repo, listed store.Listed
 	}
 	return q.Store.Update(ctx, func(tx store.Tx) error {
 		keys, err := tx.Declare(ctx, listed.ID, consumers)
-		return errors.Join(err, q.wake(ctx, tx, false, keys...), tx.SetRead(ctx, listed.ID, true), q.completeIndex(ctx, tx, listed.Installation))
+		return errors.Join(err, q.wake(ctx, tx, consequence, keys...), tx.SetRead(ctx, listed.ID, true), q.completeIndex(ctx, tx, listed.Installation))
 	})
 }
 

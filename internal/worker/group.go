@@ -17,7 +17,8 @@ type groupJob struct {
 	Repo store.Repository `json:"repository"`
 	Head string           `json:"head"`
 	// Force has even an unchanged result written.
-	Force bool `json:"force"`
+	Force    bool   `json:"force"`
+	Delivery string `json:"delivery"`
 }
 
 func (groupJob) Kind() string { return "group" }
@@ -30,12 +31,21 @@ var errUnknownEntry = errors.New("the entry before this one in the merge queue i
 
 func (q *Queue) workOnGroup(ctx context.Context, job *river.Job[groupJob]) error {
 	repo, head := job.Args.Repo, job.Args.Head
-	defer q.heads.lock(headKey{repo.ID, head})()
+	done, err := q.take(job.JobRow, repo.Installation)
+	if err != nil {
+		return err
+	}
+	defer done()
+	r := &run{Queue: q, known: store.Pull{Repo: repo}, repo: q.open(repo)}
+	r.log = q.Log.With("repository", repo.FullName(), "group", head, "delivery", job.Args.Delivery)
+	if err := r.lockHead(ctx, head); err != nil {
+		return err
+	}
+	defer r.lock.Release()
 	group, err := q.Store.Group(ctx, repo.ID, head)
 	if err != nil || !group.Open {
 		return err
 	}
-	r := &run{Queue: q, known: store.Pull{Repo: repo}, repo: q.open(repo), log: q.Log.With("repository", repo.FullName(), "group", head)}
 	worst, err := r.judgeChain(ctx, group)
 	if err == nil {
 		c := newCheck(worst)

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/riverqueue/river"
@@ -12,23 +13,28 @@ import (
 	"github.com/countersign/countersign/internal/store"
 )
 
-// The index has a queue of its own, so that thousands of repositories hold up no review.
-const (
-	indexQueue   = "index"
-	indexWorkers = 4
-)
-
 // A listJob brings an installation's repositories up to date.
 type listJob struct {
 	Installation int64 `json:"installation"`
+	// Sweep has all their pull requests looked at, and not only those of new ones.
+	Sweep bool `json:"sweep"`
 }
 
 func (listJob) Kind() string                 { return "list" }
-func (listJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: indexQueue} }
+func (listJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: upkeepQueue} }
 
 func (q *Queue) workOnList(ctx context.Context, job *river.Job[listJob]) error {
 	installation := job.Args.Installation
-	defer q.listings.lock(installation)()
+	done, err := q.take(job.JobRow, installation)
+	if err != nil {
+		return err
+	}
+	defer done()
+	lock, err := q.Store.Lock(ctx, fmt.Sprint("installation ", installation))
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
 	listings, err := q.App.Repositories(ctx, installation)
 	call, isCall := errors.AsType[*github.Error](err)
 	isGone := isCall && call.Uninstalled
@@ -36,42 +42,58 @@ func (q *Queue) workOnList(ctx context.Context, job *river.Job[listJob]) error {
 		q.Log.Warn("repositories not listed", "installation", installation, "error", err)
 		return retry(err)
 	}
-	return q.Store.Update(ctx, func(tx store.Tx) error {
-		if err := q.relist(ctx, tx, installation, listings); err != nil {
+	// Short transactions let deliveries in between. A change of one repository is
+	// never split, and the listing counts as done only after the last.
+	known, err := q.Store.Repositories(ctx, installation)
+	for some := range slices.Chunk(listings, 20) {
+		if err != nil {
 			return err
 		}
-		if isGone {
-			return tx.RemoveInstallation(ctx, installation)
-		}
-		if err := tx.AddInstallation(ctx, installation); err != nil {
+		err = q.Store.Update(ctx, func(tx store.Tx) (err error) {
+			for i := 0; i < len(some) && err == nil; i++ {
+				err = q.enlist(ctx, tx, job.Args, some[i])
+			}
 			return err
-		}
-		return q.completeIndex(ctx, tx, installation)
-	})
-}
-
-func (q *Queue) relist(ctx context.Context, tx store.Tx, installation int64, listings []github.Listing) error {
-	known, err := tx.Repositories(ctx, installation)
+		})
+	}
 	if err != nil {
 		return err
 	}
+	return q.Store.Update(ctx, func(tx store.Tx) error {
+		if err := q.delist(ctx, tx, installation, known, listings); err != nil {
+			return err
+		}
+		if isGone {
+			q.Log.Info("installation forgotten", "installation", installation)
+			q.forget(installation)
+			return tx.Purge(ctx, installation)
+		}
+		return errors.Join(tx.AddInstallation(ctx, installation), q.completeIndex(ctx, tx, installation))
+	})
+}
+
+// delist removes those of the known repositories that are no longer listed.
+func (q *Queue) delist(ctx context.Context, tx store.Tx, installation int64, known []store.Listed, listings []github.Listing) error {
 	// The organisation's policy comes and goes with its repository.
 	hadDefaults := slices.ContainsFunc(known, func(r store.Listed) bool { return r.Name == policy.DefaultsRepository })
 	if hadDefaults != slices.ContainsFunc(listings, func(l github.Listing) bool { return l.Name == policy.DefaultsRepository }) && len(known) > 0 {
 		keys, err := tx.OpenIn(ctx, installation)
-		if err := errors.Join(err, q.wake(ctx, tx, false, keys...)); err != nil {
+		if err := errors.Join(err, q.wake(ctx, tx, consequence, keys...)); err != nil {
 			return err
 		}
 	}
 	stays := map[int64]bool{}
 	for _, l := range listings {
 		stays[l.ID] = true
-		if err := q.enlist(ctx, tx, installation, l); err != nil {
-			return err
-		}
 	}
 	for _, r := range known {
 		if stays[r.ID] {
+			continue
+		}
+		// It may have been transferred meanwhile.
+		if now, err := tx.Repository(ctx, r.ID); err != nil {
+			return err
+		} else if now.Installation != installation {
 			continue
 		}
 		if err := errors.Join(q.wakeConcerned(ctx, tx, r.ID), tx.RemoveRepository(ctx, r.ID)); err != nil {
@@ -82,14 +104,18 @@ func (q *Queue) relist(ctx context.Context, tx store.Tx, installation int64, lis
 }
 
 // enlist records a repository, and has it read unless it is as it was.
-func (q *Queue) enlist(ctx context.Context, tx store.Tx, installation int64, l github.Listing) error {
+func (q *Queue) enlist(ctx context.Context, tx store.Tx, job listJob, l github.Listing) error {
+	installation := job.Installation
 	was, err := tx.Repository(ctx, l.ID)
+	if err == nil && !l.Archived && (job.Sweep || was.Installation != installation) {
+		_, err = q.client.InsertTx(ctx, tx.SQL, sweepJob{l.ID}, once(forUpkeep))
+	}
 	if err != nil {
 		return err
 	}
 	is := store.Listed{
 		Repository: store.Repository{ID: l.ID, Installation: installation, Owner: l.Owner, Name: l.Name},
-		Private:    l.Private, Dormant: l.Dormant, DefaultBranch: l.DefaultBranch, PushedAt: l.PushedAt,
+		Private:    l.Private, Dormant: l.Fork || l.Archived, DefaultBranch: l.DefaultBranch, PushedAt: l.PushedAt,
 	}
 	isSame := was.Repository == is.Repository && was.Private == is.Private && was.Dormant == is.Dormant
 	is.Read = is.Dormant || isSame && was.Read && was.DefaultBranch == is.DefaultBranch && was.PushedAt.Unix() == is.PushedAt.Unix()
@@ -109,9 +135,10 @@ func (q *Queue) enlist(ctx context.Context, tx store.Tx, installation int64, l g
 			return err
 		}
 	}
-	if !is.Read {
-		_, err = q.client.InsertTx(ctx, tx.SQL, readJob{Repository: l.ID}, once)
+	if is.Read {
+		return nil
 	}
+	_, err = q.client.InsertTx(ctx, tx.SQL, readJob{Repository: l.ID}, once(forUpkeep))
 	return err
 }
 
@@ -120,7 +147,7 @@ func (q *Queue) wakeConcerned(ctx context.Context, tx store.Tx, repository int64
 	if err != nil {
 		return err
 	}
-	return q.wake(ctx, tx, false, keys...)
+	return q.wake(ctx, tx, consequence, keys...)
 }
 
 func (q *Queue) completeIndex(ctx context.Context, tx store.Tx, installation int64) error {
@@ -132,5 +159,5 @@ func (q *Queue) completeIndex(ctx context.Context, tx store.Tx, installation int
 	if err != nil {
 		return err
 	}
-	return q.wake(ctx, tx, false, keys...)
+	return q.wake(ctx, tx, consequence, keys...)
 }

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/riverqueue/river"
 
@@ -16,7 +15,7 @@ import (
 func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 	repo := store.Repository{ID: e.Repository.ID, Installation: e.Installation, Owner: e.Repository.Owner, Name: e.Repository.Name}
 	return q.Store.Update(ctx, func(tx store.Tx) error {
-		if isNew, err := tx.Accept(ctx, e.Delivery, e.Name, time.Now()); !isNew {
+		if isNew, err := tx.Accept(ctx, e.Delivery, e.Name, q.Now()); !isNew {
 			return err
 		}
 		if err := q.keepIndex(ctx, tx, e); err != nil {
@@ -28,13 +27,13 @@ func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 		case e.Command != nil:
 			keys, err = recordCommand(ctx, tx, repo, e.Command)
 		case e.Group != nil:
-			err = q.recordGroup(ctx, tx, repo, e.Group)
+			err = q.recordGroup(ctx, tx, repo, e.Group, e.Delivery)
 		case e.Pull != nil:
 			keys, err = recordPull(ctx, tx, repo, e)
 		case e.Push != nil:
-			_, err = q.client.InsertTx(ctx, tx.SQL, pushJob{repo, e.Push.Branch, e.Push.Before, e.Push.After, e.Push.ToDefault}, nil)
+			_, err = q.client.InsertTx(ctx, tx.SQL, pushJob{repo, e.Push.Branch, e.Push.Before, e.Push.After, e.Push.ToDefault, e.Push.Forced, e.Delivery}, nil)
 		case e.Rerun != nil:
-			err = q.recordRerun(ctx, tx, repo, e.Rerun)
+			err = q.recordRerun(ctx, tx, repo, e.Rerun, e.Delivery)
 		case e.Comment != nil:
 			keys, err = tx.WithComment(ctx, store.Key{Repository: repo.ID, Number: e.Comment.Number}, e.Comment.ID)
 		case e.PeopleChanged:
@@ -43,7 +42,11 @@ func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 		if err != nil {
 			return err
 		}
-		return q.wake(ctx, tx, e.Comment != nil, keys...)
+		o := occasion{priority: forEvent, force: e.Comment != nil, delivery: e.Delivery}
+		if e.PeopleChanged {
+			o.priority = forConsequence
+		}
+		return q.wake(ctx, tx, o, keys...)
 	})
 }
 
@@ -60,12 +63,12 @@ func recordPull(ctx context.Context, tx store.Tx, repo store.Repository, e webho
 
 // keepIndex queues what an event means for the index of declarations.
 func (q *Queue) keepIndex(ctx context.Context, tx store.Tx, e webhooks.Event) error {
-	var job river.JobArgs = listJob{e.Installation}
+	var job river.JobArgs = listJob{Installation: e.Installation, Sweep: e.Resumed}
 	if e.Push != nil && e.Push.ToDefault {
 		installation, errInstallation := tx.Installation(ctx, e.Installation)
 		listed, errListed := tx.Repository(ctx, e.Repository.ID)
 		// Whatever is yet to be listed will be read after that.
-		if err := errors.Join(errInstallation, errListed); err != nil || installation.ID == 0 {
+		if err := errors.Join(errInstallation, errListed); err != nil || installation.ID == 0 && listed.ID == 0 {
 			return err
 		}
 		if listed.Installation == e.Installation && listed.DefaultBranch == e.Push.Branch {
@@ -88,22 +91,22 @@ func recordCommand(ctx context.Context, tx store.Tx, repo store.Repository, c *w
 	})
 }
 
-func (q *Queue) recordGroup(ctx context.Context, tx store.Tx, repo store.Repository, g *webhooks.Group) error {
+func (q *Queue) recordGroup(ctx context.Context, tx store.Tx, repo store.Repository, g *webhooks.Group, delivery string) error {
 	err := tx.AddGroup(ctx, repo.ID, store.Group{Head: g.Head, Parent: g.Parent, Branch: g.Branch, Number: g.Number, Open: !g.Destroyed})
 	if err == nil && !g.Destroyed {
-		_, err = q.client.InsertTx(ctx, tx.SQL, groupJob{Repo: repo, Head: g.Head}, nil)
+		_, err = q.client.InsertTx(ctx, tx.SQL, groupJob{Repo: repo, Head: g.Head, Delivery: delivery}, nil)
 	}
 	return err
 }
 
-func (q *Queue) recordRerun(ctx context.Context, tx store.Tx, repo store.Repository, rerun *webhooks.Rerun) error {
+func (q *Queue) recordRerun(ctx context.Context, tx store.Tx, repo store.Repository, rerun *webhooks.Rerun, delivery string) error {
 	group, err := tx.Group(ctx, repo.ID, rerun.Head)
 	if err != nil {
 		return err
 	}
-	var job river.JobArgs = rerunJob{repo, rerun.Head, rerun.Number}
+	var job river.JobArgs = rerunJob{repo, rerun.Head, rerun.Number, delivery}
 	if group.Open {
-		job = groupJob{Repo: repo, Head: group.Head, Force: true}
+		job = groupJob{Repo: repo, Head: group.Head, Force: true, Delivery: delivery}
 	}
 	_, err = q.client.InsertTx(ctx, tx.SQL, job, nil)
 	return err

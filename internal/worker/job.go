@@ -1,8 +1,8 @@
 package worker
 
 import (
-	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,10 +11,9 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/riverdriver"
 
 	"github.com/countersign/countersign/internal/github"
-	"github.com/countersign/countersign/internal/report"
 	"github.com/countersign/countersign/internal/store"
 )
 
@@ -22,12 +21,6 @@ import (
 type pullJob struct{ store.Key }
 
 func (pullJob) Kind() string { return "pull" }
-
-// A headKey is what a check run belongs to.
-type headKey struct {
-	repository int64
-	commit     string
-}
 
 // A run is one attempt at a pullJob.
 type run struct {
@@ -37,6 +30,10 @@ type run struct {
 	known store.Pull
 	// pull is zero until GitHub has answered.
 	pull github.Pull
+	// lock is that of the commit whose check is being worked on.
+	lock *store.Lock
+	// tip is the commit that the base was at, and mergeBase where the head left that.
+	tip, mergeBase string
 	// checked is set once the check run shows this review's result.
 	checked bool
 	// preface goes before the comment where the check shows a worse result.
@@ -48,12 +45,19 @@ var errOvertaken = errors.New("overtaken by a newer state")
 
 func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
 	known, err := q.Store.Pull(ctx, job.Args.Key)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil // its installation is gone
+	} else if err != nil {
+		return err
+	}
+	done, err := q.take(job.JobRow, known.Repo.Installation)
 	if err != nil {
 		return err
 	}
+	defer done()
 	r := &run{Queue: q, known: known, repo: q.open(known.Repo)}
-	r.log = q.Log.With("repository", r.repo.FullName(), "pull", known.Key.Number)
-	switch err := r.review(ctx); {
+	r.log = q.Log.With("repository", r.repo.FullName(), "pull", known.Key.Number, "delivery", known.Delivery)
+	switch err := r.timed(ctx); {
 	case errors.Is(err, errOvertaken):
 		return river.JobSnooze(0)
 	case err != nil:
@@ -69,13 +73,27 @@ func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
 	var more bool
 	err = q.Store.Update(ctx, func(tx store.Tx) (err error) {
 		if more, err = tx.Finish(ctx, known.Key, known.Wanted); err == nil && !more {
-			_, err = river.JobCompleteTx[*riversqlite.Driver](ctx, tx.SQL, job)
+			_, err = river.JobCompleteTx[riverdriver.Driver[*sql.Tx]](ctx, tx.SQL, job)
 		}
 		return err
 	})
 	if err == nil && more {
 		return river.JobSnooze(0)
 	}
+	return err
+}
+
+func (r *run) timed(ctx context.Context) error {
+	start := time.Now()
+	err := r.review(ctx)
+	outcome := "completed"
+	if errors.Is(err, errOvertaken) {
+		outcome = "overtaken"
+	} else if err != nil {
+		outcome = "failed"
+	}
+	r.Metrics.Reviews.WithLabelValues(outcome).Observe(time.Since(start).Seconds())
+	r.log.Debug("review ended", "outcome", outcome, "duration", time.Since(start))
 	return err
 }
 
@@ -123,14 +141,14 @@ func (r *run) observe(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := tx.Observe(ctx, key, head, r.pull.Trunk, r.pull.Open); err != nil || left == "" || left == head {
+		if err := tx.Observe(ctx, key, head, r.pull.Trunk, r.pull.Open, r.Now()); err != nil || left == "" || left == head {
 			return err
 		}
 		others, err := tx.AtHead(ctx, key.Repository, left)
 		if err != nil {
 			return err
 		}
-		return r.wake(ctx, tx, false, slices.DeleteFunc(others, func(k store.Key) bool { return k == key })...)
+		return r.wake(ctx, tx, consequence, slices.DeleteFunc(others, func(k store.Key) bool { return k == key })...)
 	})
 }
 
@@ -143,50 +161,4 @@ func (r *run) apiLags() bool {
 	e := r.known.Event
 	differs := e.Head != r.pull.Head || e.Base != r.pull.Base || e.Closed == r.pull.Open
 	return differs && !r.pull.UpdatedAt.After(e.At) && time.Since(e.At) < patience
-}
-
-// explain turns the check red after a failure. A first failure is kept quiet
-// unless a pass may stand, since most are over by the next attempt.
-func (r *run) explain(ctx context.Context, failure error, attempt int, retrying bool) {
-	head := cmp.Or(r.pull.Head, r.known.Event.Head)
-	closed := !r.pull.Open && (r.pull.Head != "" || r.known.Event.Closed)
-	if r.checked || closed || head == "" || errors.Is(ctx.Err(), context.Canceled) {
-		return
-	}
-	// The failure may be that the job's time ran out.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
-	defer cancel()
-	defer r.heads.lock(headKey{r.known.Repo.ID, head})()
-
-	cause, limited := causeOf(failure)
-	last, err := r.Store.Check(ctx, r.known.Repo.ID, head)
-	if err == nil && attempt == 1 && !limited && !last.MayPass {
-		return
-	}
-	c := github.Check{Head: head, Number: r.known.Key.Number, Conclusion: github.Failure}
-	c.Title, c.Summary = report.Incomplete(cause, retrying)
-	// A new client, in case the failure was the old one's token.
-	r.repo = r.open(r.known.Repo)
-	err = r.publish(ctx, c, false)
-	if last.MayPass {
-		// What has ended the pass may end that of its merge groups.
-		err = errors.Join(err, r.Store.Update(ctx, func(tx store.Tx) error { return r.wakeGroups(ctx, tx) }))
-	}
-	if err != nil {
-		r.log.Warn("failure not published", "error", err)
-	}
-}
-
-// causeOf describes a failure in words that can be shown anywhere, and reports
-// whether it is a rate limit.
-func causeOf(failure error) (cause string, limited bool) {
-	switch call, isCall := errors.AsType[*github.Error](failure); {
-	case isCall:
-		return call.Public(), call.Wait > 0
-	case errors.Is(failure, context.DeadlineExceeded):
-		return "the review took too long.", false
-	case errors.Is(failure, errUnknownEntry):
-		return errUnknownEntry.Error() + ".", false
-	}
-	return "an error inside Countersign, which its log describes.", false
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/store"
@@ -32,6 +34,13 @@ func (r *run) judge(ctx context.Context, p github.Pull) (*review.Assessment, err
 
 func (r *run) keyOf(p github.Pull) store.Key {
 	return store.Key{Repository: r.known.Repo.ID, Number: p.Number}
+}
+
+// named returns the repository under the name that GitHub has last given it.
+func (r *run) named() store.Repository {
+	own := r.known.Repo
+	own.Owner, own.Name, _ = strings.Cut(r.repo.FullName(), "/")
+	return own
 }
 
 // settle applies a pull request's reviews, the time that has passed, and its waivers.
@@ -68,19 +77,35 @@ func (r *run) assess(ctx context.Context, p github.Pull) (*review.Assessment, er
 	if err != nil {
 		return nil, err
 	}
-	mergeBase, err := r.repo.MergeBase(ctx, tip, p.Head)
-	if err != nil {
+	var mergeBase string
+	var group errgroup.Group
+	if last := r.known.Reviewed; last.Head == p.Head && last.Tip == tip {
+		mergeBase = last.MergeBase
+	} else {
+		group.Go(func() (err error) {
+			mergeBase, err = r.repo.MergeBase(ctx, tip, p.Head)
+			return err
+		})
+	}
+	// The trees are kept, so they are at hand afterwards.
+	for _, commit := range []string{tip, p.Head} {
+		group.Go(func() error { return r.repo.Prefetch(ctx, commit) })
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
+	}
+	if p.Number == r.pull.Number && r.tip == "" {
+		r.tip, r.mergeBase = tip, mergeBase
 	}
 	return r.assessCommits(ctx, p, tip, mergeBase, p.Head)
 }
 
 func (r *run) assessCommits(ctx context.Context, p github.Pull, tip, mergeBase, head string) (_ *review.Assessment, err error) {
-	own := r.known.Repo
-	own.Owner, own.Name, _ = strings.Cut(r.repo.FullName(), "/")
+	own := r.named()
 	in := review.Input{
 		Repository: own.FullName(), Branch: p.Base, Public: p.Public, Now: r.Now(),
 		Organisation: organisation{r.Queue, ctx, own}, History: r.repo.History(ctx, p.Base, tip),
+		DefaultPolicy: defaultPolicy(ctx, r.repo), Memory: memory{r.catalogs, own},
 	}
 	if p.Trunk != "" {
 		trunk, err := r.repo.Tip(ctx, p.Trunk)
@@ -93,13 +118,6 @@ func (r *run) assessCommits(ctx context.Context, p github.Pull, tip, mergeBase, 
 		// What the stack has yet to merge has not been announced.
 		in.Branch, in.History = p.Trunk, r.repo.History(ctx, p.Trunk, trunk)
 	}
-	in.DefaultPolicy = sync.OnceValues(func() (*review.PolicyFile, error) {
-		file, ok, err := r.repo.DefaultPolicy(ctx)
-		if !ok {
-			return nil, err
-		}
-		return &review.PolicyFile{Path: defaultPolicyName, File: file}, nil
-	})
 	if in.Base, err = r.repo.Tree(ctx, tip); err != nil {
 		return nil, err
 	}
@@ -110,6 +128,16 @@ func (r *run) assessCommits(ctx context.Context, p github.Pull, tip, mergeBase, 
 		return nil, err
 	}
 	return review.Assess(in)
+}
+
+func defaultPolicy(ctx context.Context, repo *github.Repo) func() (*review.PolicyFile, error) {
+	return sync.OnceValues(func() (*review.PolicyFile, error) {
+		file, ok, err := repo.DefaultPolicy(ctx)
+		if !ok {
+			return nil, err
+		}
+		return &review.PolicyFile{Path: defaultPolicyName, File: file}, nil
+	})
 }
 
 // recordedReviews returns the reviews that webhooks reported. For each approval

@@ -23,7 +23,7 @@ type organisation struct {
 func (o organisation) Indexed() (bool, error) {
 	known, err := o.Store.Installation(o.ctx, o.own.Installation)
 	if err == nil && !known.Indexed {
-		_, err = o.client.Insert(o.ctx, listJob{o.own.Installation}, once)
+		_, err = o.client.Insert(o.ctx, listJob{Installation: o.own.Installation}, once(forEvent))
 	}
 	return known.Indexed, err
 }

@@ -18,18 +18,28 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/countersign/countersign/internal/cache"
+	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/metrics"
 	"github.com/countersign/countersign/internal/store"
 )
 
 // A Config is what a Queue works with.
 type Config struct {
-	Store *store.Store
-	App   *github.App
-	Log   *slog.Logger
+	Store   *store.Store
+	App     *github.App
+	Log     *slog.Logger
+	Metrics *metrics.Metrics
 	// RetryDelay is the wait after a first failure, which doubles with each
 	// further one. It is one second by default.
 	RetryDelay time.Duration
+	// MaxAttempts is how often a job is tried. With the default of 25, that takes about
+	// two and a half hours.
+	MaxAttempts int
+	// RecoveryInterval is how often failed deliveries are looked for, five minutes
+	// by default. Every twelfth time, all pull requests are swept.
+	RecoveryInterval time.Duration
 	// Now is the clock for periods, dates and the audit. It is time.Now by default.
 	Now func() time.Time
 }
@@ -37,19 +47,21 @@ type Config struct {
 // A Queue holds the jobs, and works on them between Start and Stop.
 type Queue struct {
 	Config
-	client *river.Client[*sql.Tx]
-	heads  locks[headKey]
-	// These are by installation, and by repository.
-	listings, readings locks[int64]
+	client   *river.Client[*sql.Tx]
+	turns    turns
+	catalogs *cache.Cache[*catalog.Catalog]
 	// stopTime ends keepTime, and waits for that.
 	stopTime func()
 }
 
+// Upkeep has a queue of its own, so that thousands of repositories hold up no review.
+const upkeepQueue = "upkeep"
+
+// workers is how many each queue has. One installation gets half of them.
+var workers = map[string]int{river.QueueDefault: 16, upkeepQueue: 8}
+
 const (
-	concurrentJobs = 8
-	jobTimeout     = 5 * time.Minute
-	// With these, a job is tried for about two and a half hours.
-	maxAttempts   = 25
+	jobTimeout    = 5 * time.Minute
 	maxRetryDelay = 10 * time.Minute
 )
 
@@ -60,51 +72,75 @@ var unfinished = []rivertype.JobState{
 }
 
 // once keeps a job from being queued while the same one is.
-var once = &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unfinished}}
+func once(priority int) *river.InsertOpts {
+	return &river.InsertOpts{Priority: priority, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unfinished}}
+}
 
 // New returns a queue that is not yet working.
 func New(c Config) (*Queue, error) {
-	c.RetryDelay = cmp.Or(c.RetryDelay, time.Second)
+	c.RetryDelay, c.RecoveryInterval = cmp.Or(c.RetryDelay, time.Second), cmp.Or(c.RecoveryInterval, 5*time.Minute)
 	if c.Now == nil {
 		c.Now = time.Now
 	}
-	q := &Queue{Config: c}
-	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(q.workOnPull))
-	river.AddWorker(workers, river.WorkFunc(q.workOnPush))
-	river.AddWorker(workers, river.WorkFunc(q.workOnRerun))
-	river.AddWorker(workers, river.WorkFunc(q.workOnGroup))
-	river.AddWorker(workers, river.WorkFunc(q.workOnList))
-	river.AddWorker(workers, river.WorkFunc(q.workOnRead))
+	q := &Queue{
+		Config: c, catalogs: cache.New[*catalog.Catalog](catalogBytes),
+		turns: turns{running: map[lane]int{}, next: map[lane]time.Time{}},
+	}
+	kinds := river.NewWorkers()
+	river.AddWorker(kinds, river.WorkFunc(q.workOnPull))
+	river.AddWorker(kinds, river.WorkFunc(q.workOnPush))
+	river.AddWorker(kinds, river.WorkFunc(q.workOnRerun))
+	river.AddWorker(kinds, river.WorkFunc(q.workOnGroup))
+	river.AddWorker(kinds, river.WorkFunc(q.workOnList))
+	river.AddWorker(kinds, river.WorkFunc(q.workOnRead))
+	river.AddWorker(kinds, river.WorkFunc(q.workOnRecover))
+	river.AddWorker(kinds, river.WorkFunc(q.workOnRound))
+	river.AddWorker(kinds, river.WorkFunc(q.workOnSweep))
+	every := func(interval time.Duration, job river.JobArgs) *river.PeriodicJob {
+		return river.NewPeriodicJob(river.PeriodicInterval(interval), func() (river.JobArgs, *river.InsertOpts) { return job, once(forEvent) }, nil)
+	}
 	var err error
 	q.client, err = river.NewClient(c.Store.Driver(), &river.Config{
-		Workers:           workers,
-		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: concurrentJobs}, indexQueue: {MaxWorkers: indexWorkers}},
-		FetchCooldown:     5 * time.Millisecond,
-		FetchPollInterval: 20 * time.Millisecond,
-		JobTimeout:        jobTimeout,
-		MaxAttempts:       maxAttempts,
-		RetryPolicy:       backoff(c.RetryDelay),
-		Logger:            slog.New(warningsOnly{c.Log.Handler()}),
+		ID:      c.Store.Replica,
+		Workers: kinds,
+		Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: workers[river.QueueDefault]},
+			upkeepQueue:        {MaxWorkers: workers[upkeepQueue]},
+		},
+		PeriodicJobs:                []*river.PeriodicJob{every(c.RecoveryInterval, recoverJob{}), every(12*c.RecoveryInterval, roundJob{})},
+		FetchCooldown:               5 * time.Millisecond,
+		FetchPollInterval:           20 * time.Millisecond,
+		JobTimeout:                  jobTimeout,
+		RescueStuckJobsAfter:        2 * jobTimeout,
+		MaxAttempts:                 cmp.Or(c.MaxAttempts, 25),
+		RetryPolicy:                 backoff(c.RetryDelay),
+		CompletedJobRetentionPeriod: time.Hour,
+		Logger:                      slog.New(warningsOnly{c.Log.Handler()}),
 	})
+	c.Metrics.WatchQueues(q.backlogs)
 	return q, err
 }
 
-// Start takes up what an earlier run left unfinished, and begins to work.
+func (q *Queue) backlogs(ctx context.Context) ([]metrics.Backlog, error) {
+	reviews, errReviews := q.Store.Backlog(ctx, river.QueueDefault)
+	upkeep, errUpkeep := q.Store.Backlog(ctx, upkeepQueue)
+	return []metrics.Backlog{reviews, upkeep}, errors.Join(errReviews, errUpkeep)
+}
+
+// Start takes up what an earlier run left unfinished or missed, and begins to work.
 func (q *Queue) Start(ctx context.Context) error {
 	err := q.Store.Update(ctx, func(tx store.Tx) error {
-		installations, errInstallations := tx.Installations(ctx)
-		keys, errKeys := tx.Unfinished(ctx)
-		if err := errors.Join(errInstallations, errKeys); err != nil {
-			return err
-		}
-		// Repositories may have been pushed to, renamed or removed meanwhile.
-		for _, one := range installations {
-			if _, err := q.client.InsertTx(ctx, tx.SQL, listJob{one.ID}, once); err != nil {
+		for _, job := range []river.JobArgs{recoverJob{}, roundJob{}} {
+			if _, err := q.client.InsertTx(ctx, tx.SQL, job, nil); err != nil {
 				return err
 			}
 		}
-		return q.wake(ctx, tx, false, keys...)
+		keys, err := tx.Unfinished(ctx)
+		if err != nil {
+			return err
+		}
+		// Each that still has its job keeps that job's priority.
+		return q.wake(ctx, tx, occasion{priority: forUpkeep}, keys...)
 	})
 	if err != nil {
 		return err
@@ -118,6 +154,20 @@ func (q *Queue) Start(ctx context.Context) error {
 	q.stopTime = func() {
 		stop()
 		timer.Wait()
+	}
+	return nil
+}
+
+// Ready fails unless an event that came now would be stored and worked on.
+func (q *Queue) Ready(ctx context.Context) error {
+	select {
+	case <-q.client.Stopped():
+		return errors.New("the workers have stopped")
+	default:
+	}
+	if err := q.Store.Ping(ctx); err != nil {
+		q.Log.Warn("not ready", "error", err)
+		return errors.New("the database cannot be written to")
 	}
 	return nil
 }
@@ -143,34 +193,13 @@ func (q *Queue) Idle(ctx context.Context) (bool, error) {
 	return err == nil && len(jobs.Jobs) == 0, err
 }
 
-// wake has pull requests reviewed soon. With force, even an unchanged result is written.
-func (q *Queue) wake(ctx context.Context, tx store.Tx, force bool, keys ...store.Key) error {
-	for _, key := range keys {
-		if err := tx.Want(ctx, key, force); err != nil {
-			return err
-		}
-		inserted, err := q.client.InsertTx(ctx, tx.SQL, pullJob{key}, once)
-		if err != nil {
-			return err
-		}
-		// A job that is waiting out a failure starts now. A scheduled one is waiting
-		// out a rate limit, which haste would only prolong.
-		job := inserted.Job
-		if inserted.UniqueSkippedAsDuplicate && job.State != rivertype.JobStateRunning && job.State != rivertype.JobStateScheduled {
-			if _, err := q.client.JobRetryTx(ctx, tx.SQL, job.ID); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // retry tells the queue what to make of a failure.
 func retry(err error) error {
 	var call *github.Error
 	switch {
 	case !errors.As(err, &call):
-	case call.Uninstalled:
+	case call.Uninstalled, call.Suspended:
+		// If it comes back, its pull requests are swept.
 		return river.JobCancel(err)
 	case call.Wait > 0:
 		return river.JobSnooze(call.Wait)

@@ -3,11 +3,8 @@ package worker
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
 
-	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/report"
 	"github.com/countersign/countersign/internal/review"
@@ -89,7 +86,8 @@ func (r *run) comment(ctx context.Context, a *review.Assessment, pull *report.Pu
 
 func (r *run) ask(ctx context.Context, asks []store.Ask) error {
 	for _, ask := range asks {
-		if ask.Round != store.Notification {
+		// A request may stand whose answer was lost, or that somebody else has made.
+		if ask.Round != store.Notification && !slices.Contains(r.pull.Requested, ask.Handle) {
 			taken, err := r.repo.RequestReview(ctx, r.pull.Number, ask.Handle)
 			if err != nil {
 				return err
@@ -103,54 +101,4 @@ func (r *run) ask(ctx context.Context, asks []store.Ask) error {
 		}
 	}
 	return nil
-}
-
-// maxSuggestions keeps a sweeping change from filling the conversation.
-const maxSuggestions = 10
-
-// suggest offers each missing version as a one-click edit. A suggestion that is
-// no longer needed is deleted, since an open conversation can block a merge.
-func (r *run) suggest(ctx context.Context, a *review.Assessment) error {
-	standing, err := r.Store.Suggestions(ctx, r.known.Key)
-	if err != nil {
-		return err
-	}
-	fixable := slices.DeleteFunc(slices.Clone(a.Problems), func(p review.Problem) bool {
-		return p.Fix == nil || p.Warning || p.Exemption != review.Enforced
-	})
-	diff := sync.OnceValues(func() (github.Diff, error) { return r.repo.Diff(ctx, r.pull.Number) })
-	for _, p := range fixable[:min(len(fixable), maxSuggestions)] {
-		id := digest(fmt.Sprintf("%q %d %q", p.Pos.Path, p.Pos.Line, *p.Fix))
-		if i := slices.IndexFunc(standing, func(s store.Suggestion) bool { return s.Digest == id }); i >= 0 {
-			standing = slices.Delete(standing, i, i+1)
-		} else if err := r.offer(ctx, diff, p, id); err != nil {
-			return err
-		}
-	}
-	for _, obsolete := range standing {
-		if err := r.repo.Withdraw(ctx, obsolete.CommentID); err != nil {
-			return err
-		}
-		if err := r.Store.RemoveSuggestion(ctx, r.known.Key, obsolete); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *run) offer(ctx context.Context, diff func() (github.Diff, error), p review.Problem, id string) error {
-	d, err := diff()
-	if err != nil {
-		return err
-	}
-	line, _ := d.Line(p.Pos.Path, p.Pos.Line)
-	text, ok := report.Suggestion(p, line)
-	if !ok {
-		return nil
-	}
-	comment, err := r.repo.Suggest(ctx, r.pull, p.Pos.Path, p.Pos.Line, text)
-	if err != nil || comment == 0 {
-		return err
-	}
-	return r.Store.AddSuggestion(ctx, r.known.Key, store.Suggestion{Digest: id, CommentID: comment})
 }

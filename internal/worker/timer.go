@@ -2,27 +2,62 @@ package worker
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/countersign/countersign/internal/store"
 )
 
-// keepTime wakes the pull requests whose verdict expires, until ctx ends. The
-// times are kept with the pull requests, so they outlast a restart.
+// keepTime does what is due, until ctx ends. Each replica does so, since its caches
+// are its own and any other may have died.
 func (q *Queue) keepTime(ctx context.Context) {
-	for tick := time.Tick(q.RetryDelay); ; {
+	// A query that is cut short would take its connection with it.
+	whole := context.WithoutCancel(ctx)
+	often, rarely := time.Tick(q.RetryDelay), time.Tick(q.RecoveryInterval)
+	for {
+		var err error
 		select {
 		case <-ctx.Done():
 			return
-		case <-tick:
-			// A query that is cut short would take the one connection with it.
-			if err := q.wakeDue(context.WithoutCancel(ctx)); err != nil {
-				q.Log.Warn("expired verdicts not looked at", "error", err)
-			}
+		case <-often:
+			err = errors.Join(q.wakeDue(whole), q.rescue(whole))
+		case <-rarely:
+			err = q.forgetUninstalled(whole)
+		}
+		if err != nil {
+			q.Log.Warn("the database did not answer", "error", err)
 		}
 	}
 }
 
+func (q *Queue) rescue(ctx context.Context) error {
+	some, err := q.Store.Rescue(ctx)
+	if some {
+		q.Log.Warn("jobs of a replica that has died are taken up")
+	}
+	return err
+}
+
+// forgetUninstalled follows a purge that another replica has done.
+func (q *Queue) forgetUninstalled(ctx context.Context) error {
+	cached := q.App.Installed()
+	known, err := q.Store.Installations(ctx)
+	for _, id := range cached {
+		if err == nil && !slices.Contains(known, id) {
+			q.forget(id)
+		}
+	}
+	return err
+}
+
+func (q *Queue) forget(installation int64) {
+	q.App.Forget(installation)
+	q.catalogs.Forget(installation)
+}
+
+// wakeDue wakes the pull requests whose verdict has expired. The times are kept
+// with them, so they outlast a restart.
 func (q *Queue) wakeDue(ctx context.Context) error {
 	if keys, err := q.Store.Due(ctx, q.Now()); len(keys) == 0 {
 		return err
@@ -31,12 +66,12 @@ func (q *Queue) wakeDue(ctx context.Context) error {
 		keys, err := tx.Due(ctx, q.Now())
 		for _, key := range keys {
 			if err == nil {
-				err = tx.SetDue(ctx, key, time.Time{})
+				err = tx.ClearDue(ctx, key)
 			}
 		}
 		if err != nil {
 			return err
 		}
-		return q.wake(ctx, tx, false, keys...)
+		return q.wake(ctx, tx, consequence, keys...)
 	})
 }

@@ -39,6 +39,7 @@ func load(path string) (*description, error) {
 		return nil, fmt.Errorf("load %s: %w", path, err)
 	}
 	allowDeletedForks(doc)
+	allowAccounts(doc)
 	d := &description{}
 	for template, item := range doc.Paths.Map() {
 		for method, operation := range item.Operations() {
@@ -68,6 +69,15 @@ func allowDeletedForks(doc *openapi3.T) {
 			repo.Nullable = true
 			head.Properties["repo"] = repo.NewRef()
 		}
+	}
+}
+
+// allowAccounts corrects the description, which has an installation's account be
+// both a user and an enterprise.
+func allowAccounts(doc *openapi3.T) {
+	if doc.Components != nil && doc.Components.Schemas["installation"] != nil {
+		account := doc.Components.Schemas["installation"].Value.Properties["account"].Value
+		account.AnyOf, account.AllOf = account.AllOf, nil
 	}
 }
 
@@ -108,8 +118,8 @@ func (d *description) check(x githubsim.Exchange) error {
 		SkipSettingDefaults: true,
 		// ghinstallation asks for a token with the body null, which GitHub accepts.
 		ExcludeRequestBody: strings.HasSuffix(described.Path, "/access_tokens") && string(bytes.TrimSpace(x.RequestBody)) == "null",
-		// GitHub leaves out most error statuses, and the raw media type.
-		IncludeResponseStatus: x.Status < http.StatusBadRequest,
+		// GitHub leaves out most error statuses, most 304s, and the raw media type.
+		IncludeResponseStatus: x.Status < http.StatusNotModified,
 		ExcludeResponseBody:   strings.HasSuffix(x.Header.Get("Content-Type"), ".raw"),
 	}
 	// The default message prints the whole schema and the whole value.

@@ -1,0 +1,68 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/google/go-github/v60/github"
+)
+
+// A Delivery is one attempt to send a webhook.
+type Delivery struct {
+	ID int64
+	// GUID is the same for all attempts.
+	GUID, Event string
+	At          time.Time
+	// Status is that of the answer, or zero.
+	Status int
+}
+
+// own returns the app itself, which no installation stands for.
+func (a *App) own() *Repo { return a.Repo(0, "", "") }
+
+// Deliveries returns those since a time, newest first.
+func (a *App) Deliveries(ctx context.Context, since time.Time) (deliveries []Delivery, _ error) {
+	r := a.own()
+	for options := (&github.ListCursorOptions{PerPage: perPage}); ; {
+		page, response, err := r.api.Apps.ListHookDeliveries(ctx, options)
+		if err != nil {
+			return nil, r.fail("listing the deliveries", err)
+		}
+		for _, d := range page {
+			if d.GetDeliveredAt().Before(since) {
+				return deliveries, nil
+			}
+			deliveries = append(deliveries, Delivery{ID: d.GetID(), GUID: d.GetGUID(), Event: d.GetEvent(), At: d.GetDeliveredAt().Time, Status: d.GetStatusCode()})
+		}
+		if options.Cursor = response.Cursor; options.Cursor == "" {
+			return deliveries, nil
+		}
+	}
+}
+
+// Redeliver has GitHub send a webhook again.
+func (a *App) Redeliver(ctx context.Context, id int64) error {
+	r := a.own()
+	_, _, err := r.api.Apps.RedeliverHookDelivery(ctx, id)
+	// The library takes the answer 202 for an error. A delivery may also have grown too old.
+	if accepted := new(github.AcceptedError); errors.As(err, &accepted) || IsNotFound(err) || answered(err, http.StatusUnprocessableEntity) {
+		return nil
+	}
+	return r.fail("asking for a delivery again", err)
+}
+
+// Installations returns those that are not suspended.
+func (a *App) Installations(ctx context.Context) (ids []int64, _ error) {
+	r := a.own()
+	listed, err := all(func(page github.ListOptions) ([]*github.Installation, *github.Response, error) {
+		return r.api.Apps.ListInstallations(ctx, &page)
+	})
+	for _, one := range listed {
+		if one.SuspendedAt == nil {
+			ids = append(ids, one.GetID())
+		}
+	}
+	return ids, r.fail("listing the installations", err)
+}

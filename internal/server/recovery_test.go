@@ -1,0 +1,115 @@
+package server_test
+
+// Webhooks that fail, or never come.
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/countersign/countersign/internal/githubsim"
+)
+
+// recovering has the server look for what it has missed many times a second.
+func (w *world) recovering() {
+	w.restart(func() { w.config.RecoveryInterval = 20 * time.Millisecond })
+}
+
+func (w *world) awaitConclusion(p *githubsim.Pull, conclusion string) {
+	w.Helper()
+	w.await(conclusion, func() bool {
+		run, _ := p.Check()
+		return run.Conclusion == conclusion
+	})
+}
+
+func TestApprovalGivenWhileDownCounts(t *testing.T) {
+	w := newWorld(t)
+	p := w.open(oneBreak)
+	w.settle()
+	w.restart(func() {
+		p.Approve(w.lead)
+		for range 120 { // so that it is not on the first page
+			w.hub.FailDelivery(githubsim.Delivery{GUID: "other", Event: "star"})
+		}
+	})
+	w.expect(p, success)
+	calls := w.callsDuring(func() { w.restart(func() {}) })
+	if slices.ContainsFunc(calls, func(c string) bool { return strings.HasSuffix(c, "/attempts") }) {
+		t.Errorf("asked again for what has arrived: %v", calls)
+	}
+}
+
+func TestFailedDeliveryIsRecoveredWhileRunning(t *testing.T) {
+	w := newWorld(t)
+	p := w.open(oneBreak)
+	w.settle()
+	w.recovering()
+	for _, d := range w.unheard(func() { p.Approve(w.lead) }) {
+		w.hub.FailDelivery(d)
+	}
+	w.awaitConclusion(p, success)
+}
+
+func TestSweepFindsWhatNoWebhookTold(t *testing.T) {
+	for name, c := range map[string]struct {
+		act        func(*world, *githubsim.Pull, *githubsim.Review)
+		conclusion string
+	}{
+		"push":      {func(_ *world, p *githubsim.Pull, _ *githubsim.Review) { p.Push(twoBreaks) }, actionRequired},
+		"dismissal": {func(_ *world, _ *githubsim.Pull, r *githubsim.Review) { r.Dismiss() }, actionRequired},
+		"team":      {func(w *world, _ *githubsim.Pull, _ *githubsim.Review) { w.finance.Remove(w.lead) }, actionRequired},
+		"base":      {func(w *world, _ *githubsim.Pull, _ *githubsim.Review) { w.repo.Push("main", twoBreaks) }, failure},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			p, review := w.approved()
+			w.recovering()
+			w.unheard(func() { c.act(w, p, review) })
+			w.awaitConclusion(p, c.conclusion)
+		})
+	}
+}
+
+func TestPullRequestsOlderThanTheInstallationGetChecks(t *testing.T) {
+	w := newWorld(t)
+	var org *githubsim.Org
+	var p *githubsim.Pull
+	w.unheard(func() {
+		org = w.hub.Org("globex")
+		repo := org.Repo("shop", files{ordersPath: original})
+		repo.Branch("change", "main")
+		repo.Push("change", notBumped)
+		p = repo.OpenPull(githubsim.PullOptions{Author: w.author, Head: "change"})
+	})
+	org.Install()
+	w.expect(p, failure, "Set the version to 2.0.0")
+}
+
+func TestSweepLeavesCurrentChecksAlone(t *testing.T) {
+	w := newWorld(t)
+	w.open(compatible)
+	w.open(files{"README.md": "More\n"})
+	calls := w.callsDuring(func() { w.restart(func() {}) })
+	if !slices.Contains(calls, "GET /repos/acme/shop/pulls") || slices.ContainsFunc(calls, func(c string) bool { return strings.Contains(c, "/pulls/") }) {
+		t.Errorf("want a listing and no review, got %v", calls)
+	}
+}
+
+func TestBackgroundWorkLeavesHalfTheQuota(t *testing.T) {
+	w := newWorld(t)
+	var unswept *githubsim.Pull
+	w.unheard(func() { unswept = w.open(oneBreak) })
+	w.org.SetQuota(2500, 5000, time.Hour)
+	w.restart(func() {})
+	w.await("a call", func() bool { return strings.Contains(w.metrics(), "countersign_api_quota_remaining") })
+	w.awaitConclusion(w.open(compatible), success)
+	if run, checked := unswept.Check(); checked {
+		t.Errorf("swept with half the quota gone: %+v", run)
+	}
+	// Any answer tells of a new hour.
+	w.org.SetQuota(5000, 5000, time.Hour)
+	w.open(compatible)
+	w.expect(unswept, actionRequired)
+}

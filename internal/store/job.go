@@ -1,0 +1,33 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/countersign/countersign/internal/metrics"
+)
+
+// Rescue puts back the jobs of replicas that have died, and reports whether there were any.
+func (s *Store) Rescue(ctx context.Context) (bool, error) { return s.rescue(ctx, false) }
+
+func (s *Store) rescue(ctx context.Context, atStart bool) (bool, error) {
+	orphaned := s.engine.orphans(atStart)
+	if orphaned == "" {
+		return false, nil
+	}
+	return s.changes(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running' AND `+orphaned)
+}
+
+// Hasten gives a job a priority, unless it has a lower number already.
+func (q Queries) Hasten(ctx context.Context, job int64, priority int) error {
+	return q.exec(ctx, `UPDATE river_job SET priority = $2 WHERE id = $1 AND priority > $2`, job, priority)
+}
+
+// Backlog returns the unfinished jobs of a queue.
+func (s *Store) Backlog(ctx context.Context, queue string) (metrics.Backlog, error) {
+	b := metrics.Backlog{Queue: queue, Oldest: time.Now()}
+	err := s.db.QueryRowContext(ctx, `
+		SELECT COUNT(*), COALESCE(`+s.engine.seconds("MIN(created_at)")+`, 0) FROM river_job
+		WHERE queue = $1 AND state IN ('available', 'pending', 'retryable', 'running', 'scheduled')`, queue).Scan(&b.Jobs, (*seconds)(&b.Oldest))
+	return b, err
+}

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"maps"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+)
+
+// postgres is a database that any number of replicas share.
+type postgres struct {
+	// A lock keeps its connection, so those have a pool that cannot starve the queries.
+	db, locks *sql.DB
+	listener  *pgxpool.Pool
+}
+
+func openPostgres(ctx context.Context, address, replica string) (*sql.DB, engine, error) {
+	config, err := pgxpool.ParseConfig(address)
+	if err != nil {
+		// The library's error may repeat a password.
+		return nil, nil, errors.New("it is no valid URL; write it like postgres://user:password@host/database")
+	}
+	// A replica is alive while it has a connection. The server ends those of a
+	// machine that has vanished or frozen after about half a minute.
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
+		"application_name": replica, "idle_in_transaction_session_timeout": "30s",
+		"tcp_keepalives_idle": "15", "tcp_keepalives_interval": "5", "tcp_keepalives_count": "3", "tcp_user_timeout": "30000",
+	})
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 10*time.Second)
+	config.MaxConns = 1
+	e := &postgres{db: stdlib.OpenDB(*config.ConnConfig), locks: stdlib.OpenDB(*config.ConnConfig)}
+	const queries = 6
+	e.db.SetMaxOpenConns(queries)
+	e.db.SetMaxIdleConns(queries)
+	e.locks.SetMaxIdleConns(queries)
+	if e.listener, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, nil, errors.Join(err, e.db.Close(), e.locks.Close())
+	}
+	return e.db, e, nil
+}
+
+func (*postgres) dialect() goose.Dialect { return goose.DialectPostgres }
+
+func (e *postgres) driver() riverdriver.Driver[*sql.Tx] {
+	return riverdatabasesql.NewWithPgxListener(e.db, e.listener)
+}
+
+// lockKey is the number of the advisory lock that is named by $1.
+const lockKey = `hashtextextended(current_schema() || ' ' || $1, 0)`
+
+// Transactions are short and wait for no network. To run them one after the other,
+// as SQLite does, leaves the two with one behaviour and no deadlock.
+func (*postgres) serialise(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(`+lockKey+`)`, "transactions")
+	return err
+}
+
+func (e *postgres) lock(ctx context.Context, name string) (*Lock, error) {
+	conn, err := e.locks.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	release := func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+		if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_unlock_all()`); err != nil {
+			// The lock must not go back into the pool with its connection.
+			_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+		}
+		conn.Close()
+	}
+	if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock(`+lockKey+`)`, name); err != nil {
+		release()
+		return nil, err
+	}
+	return &Lock{check: conn.PingContext, release: release}, nil
+}
+
+func (*postgres) orphans(bool) string {
+	return `attempted_at < now() - interval '2 seconds' AND NOT EXISTS (
+		SELECT 1 FROM pg_stat_activity WHERE application_name = attempted_by[cardinality(attempted_by)])`
+}
+
+func (*postgres) seconds(column string) string {
+	return "CAST(floor(EXTRACT(epoch FROM " + column + ")) AS BIGINT)"
+}
+
+func (e *postgres) close() error {
+	e.listener.Close()
+	return e.locks.Close()
+}

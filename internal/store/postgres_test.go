@@ -1,0 +1,78 @@
+package store_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/countersign/countersign/internal/store"
+	"github.com/countersign/countersign/internal/store/storetest"
+)
+
+func TestReplicasStartTogether(t *testing.T) {
+	storetest.NeedsPostgres(t)
+	address := storetest.New(t)
+	var replicas sync.WaitGroup
+	for range 6 {
+		replicas.Go(func() {
+			s, err := store.Open(t.Context(), address)
+			if err == nil {
+				err = errors.Join(s.Ping(t.Context()), s.Close())
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	replicas.Wait()
+}
+
+func TestLockHoldsAcrossReplicasAndEndsWithItsConnection(t *testing.T) {
+	storetest.NeedsPostgres(t)
+	address := storetest.New(t)
+	one, other := open(t, address), open(t, address)
+	held, err := one.Lock(t.Context(), "a")
+	must(t, err)
+	defer held.Release()
+	must(t, held.Held(t.Context()))
+
+	db := storetest.Connect(t, address)
+	waiting, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	taken := make(chan error)
+	go func() {
+		lock, err := other.Lock(waiting, "a")
+		if err == nil {
+			lock.Release()
+		}
+		taken <- err
+	}()
+	for isWaiting := false; !isWaiting; {
+		select {
+		case err := <-taken:
+			t.Fatalf("did not wait: %v", err)
+		default:
+			must(t, db.QueryRowContext(t.Context(),
+				`SELECT EXISTS (SELECT 1 FROM pg_stat_activity WHERE application_name = $1 AND wait_event = 'advisory')`, other.Replica).Scan(&isWaiting))
+		}
+	}
+	_, err = db.ExecContext(t.Context(), `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1`, one.Replica)
+	must(t, errors.Join(err, <-taken))
+	if held.Held(t.Context()) == nil {
+		t.Error("both hold the lock")
+	}
+}
+
+func TestErrorsRepeatNoPassword(t *testing.T) {
+	for _, address := range []string{
+		"postgres://u:hunter2@localhost:port/db", "postgres://u:hunter2%@localhost/db", "mysql://u:hunter2@localhost/db",
+		"postgres:///db?password=hunter2&host=" + t.TempDir(), "postgres:/u:hunter2@localhost/db", "host=localhost password=hunter2",
+	} {
+		t.Chdir(t.TempDir())
+		if _, err := store.Open(t.Context(), address); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", address, err)
+		}
+	}
+}

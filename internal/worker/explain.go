@@ -1,0 +1,62 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/report"
+	"github.com/countersign/countersign/internal/store"
+)
+
+// explain turns the check red after a failure. A first failure is kept quiet
+// unless a pass may stand, since most are over by the next attempt.
+func (r *run) explain(ctx context.Context, failure error, attempt int, retrying bool) {
+	head := cmp.Or(r.pull.Head, r.known.Event.Head)
+	closed := !r.pull.Open && (r.pull.Head != "" || r.known.Event.Closed)
+	if r.checked || closed || head == "" || errors.Is(ctx.Err(), context.Canceled) {
+		return
+	}
+	// The failure may be that the job's time ran out.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	defer cancel()
+	if r.lockHead(ctx, head) != nil {
+		return
+	}
+	defer r.lock.Release()
+
+	cause, wait := causeOf(failure)
+	last, err := r.Store.Check(ctx, r.known.Repo.ID, head)
+	// A short rate limit is no failure yet, and to call during one would prolong it.
+	if err == nil && (attempt == 1 && wait == 0 || 0 < wait && wait <= time.Minute) && !last.MayPass {
+		return
+	}
+	c := github.Check{Head: head, Number: r.known.Key.Number, Conclusion: github.Failure}
+	c.Title, c.Summary = report.Incomplete(cause, retrying)
+	// A new client, in case the failure was the old one's token.
+	r.repo = r.open(r.known.Repo)
+	err = r.publish(ctx, c, false)
+	if last.MayPass {
+		// What has ended the pass may end that of its merge groups.
+		err = errors.Join(err, r.Store.Update(ctx, func(tx store.Tx) error { return r.wakeGroups(ctx, tx) }))
+	}
+	if err != nil {
+		r.log.Warn("failure not published", "error", err)
+	}
+}
+
+// causeOf describes a failure in words that can be shown anywhere, and returns
+// the wait of a rate limit.
+func causeOf(failure error) (cause string, wait time.Duration) {
+	switch call, isCall := errors.AsType[*github.Error](failure); {
+	case isCall:
+		return call.Public(), call.Wait
+	case errors.Is(failure, context.DeadlineExceeded):
+		return "the review took too long.", 0
+	case errors.Is(failure, errUnknownEntry):
+		return errUnknownEntry.Error() + ".", 0
+	}
+	return "an error inside Countersign, which its log describes.", 0
+}
