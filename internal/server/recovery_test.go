@@ -91,6 +91,8 @@ func TestSweepLeavesCurrentChecksAlone(t *testing.T) {
 	w := newWorld(t)
 	w.open(compatible)
 	w.open(files{"README.md": "More\n"})
+	// The app's own comment may count as an update, once.
+	w.callsDuring(func() { w.restart(func() {}) })
 	calls := w.callsDuring(func() { w.restart(func() {}) })
 	if !slices.Contains(calls, "GET /repos/acme/shop/pulls") || slices.ContainsFunc(calls, func(c string) bool { return strings.Contains(c, "/pulls/") }) {
 		t.Errorf("want a listing and no review, got %v", calls)

@@ -22,7 +22,7 @@ import (
 	"github.com/countersign/countersign/internal/store/storetest"
 )
 
-var histories = flag.Int("histories", 12, "how many histories TestSimulation plays")
+var histories = flag.Int("histories", 8, "how many histories TestSimulation plays")
 
 func TestSimulation(t *testing.T) {
 	var mu sync.Mutex

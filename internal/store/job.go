@@ -23,11 +23,19 @@ func (q Queries) Hasten(ctx context.Context, job int64, priority int) error {
 	return q.exec(ctx, `UPDATE river_job SET priority = $2 WHERE id = $1 AND priority > $2`, job, priority)
 }
 
+const unfinished = `state IN ('available', 'pending', 'retryable', 'running', 'scheduled')`
+
+// HasJobs reports whether any is unfinished.
+func (q Queries) HasJobs(ctx context.Context) (some bool, err error) {
+	err = q.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM river_job WHERE `+unfinished+`)`).Scan(&some)
+	return some, err
+}
+
 // Backlog returns the unfinished jobs of a queue.
 func (s *Store) Backlog(ctx context.Context, queue string) (metrics.Backlog, error) {
 	b := metrics.Backlog{Queue: queue, Oldest: time.Now()}
 	err := s.db.QueryRowContext(ctx, `
 		SELECT COUNT(*), COALESCE(`+s.engine.seconds("MIN(created_at)")+`, 0) FROM river_job
-		WHERE queue = $1 AND state IN ('available', 'pending', 'retryable', 'running', 'scheduled')`, queue).Scan(&b.Jobs, (*seconds)(&b.Oldest))
+		WHERE queue = $1 AND `+unfinished, queue).Scan(&b.Jobs, (*seconds)(&b.Oldest))
 	return b, err
 }

@@ -69,7 +69,7 @@ func Inspect(ctx context.Context, address string) (*Store, error) {
 var meantForServer = regexp.MustCompile(`(?i)://|^\W*postgres(ql)?:|(^|\s)(host|dbname|password)=`)
 
 func connect(ctx context.Context, address string, readOnly bool) (_ *Store, err error) {
-	s := &Store{Replica: "countersign-" + strings.ToLower(rand.Text()[:12])}
+	s := &Store{Replica: "countersign-" + strings.ToLower(rand.Text()[:12]), updating: make(chan struct{}, 1)}
 	switch {
 	case strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://"):
 		s.db, s.engine, err = openPostgres(ctx, address, s.Replica)

@@ -91,11 +91,11 @@ func (q Queries) Due(ctx context.Context, now time.Time) ([]Key, error) {
 	return q.keys(ctx, `due_at BETWEEN 1 AND $1`, now.Unix())
 }
 
-// Want counts one more reason to review a pull request.
-func (q Queries) Want(ctx context.Context, k Key, force bool, delivery string) error {
-	return q.exec(ctx, `
+// Want counts one more reason to review a pull request, and returns its installation.
+func (q Queries) Want(ctx context.Context, k Key, force bool, delivery string) (installation int64, _ error) {
+	return first(list(ctx, q, func(id *int64) []any { return []any{id} }, `
 		UPDATE pulls SET wanted = wanted + 1, forced = CASE WHEN $3 THEN wanted + 1 ELSE forced END, delivery = $4
-		WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number, force, delivery)
+		WHERE repository_id = $1 AND number = $2 RETURNING installation_id`, k.Repository, k.Number, force, delivery))
 }
 
 // Finish notes that a review has seen the first done reasons, and reports whether

@@ -20,10 +20,13 @@ type Store struct {
 	// Replica tells this process from all others.
 	Replica string
 
-	db      *sql.DB
-	engine  engine
-	locks   locks
-	lookups *lru.Cache[lookup, []policy.Consumer]
+	db     *sql.DB
+	engine engine
+	locks  locks
+	writes writes
+	// updating has transactions wait in order, and without a connection.
+	updating chan struct{}
+	lookups  *lru.Cache[lookup, []policy.Consumer]
 }
 
 // Queries run on the database, or within a transaction.
@@ -55,6 +58,12 @@ type Tx struct {
 // Update runs do in a transaction, and commits it unless do fails. No two run at
 // the same time, in any replica, so do must not wait for the network.
 func (s *Store) Update(ctx context.Context, do func(Tx) error) error {
+	select {
+	case s.updating <- struct{}{}:
+		defer func() { <-s.updating }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err

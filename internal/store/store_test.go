@@ -2,10 +2,13 @@ package store_test
 
 import (
 	"database/sql"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -114,4 +117,22 @@ func TestShownIsWhatStoodAtTheTime(t *testing.T) {
 	if got, err := s.Shown(ctx, key, "head", "other", time.Unix(30, 0)); got != nil || err != nil {
 		t.Errorf("against another base: got %v, %v", got, err)
 	}
+}
+
+func TestWriteThatFailsTakesNoOtherWithIt(t *testing.T) {
+	s, ctx, refused := open(t, storetest.New(t)), t.Context(), errors.New("refused")
+	var writers sync.WaitGroup
+	for i := range 60 {
+		writers.Go(func() {
+			id, want := fmt.Sprint(i), map[int]error{0: refused}[i%7]
+			err := s.UpdateTogether(ctx, func(tx store.Tx) error {
+				_, err := tx.Accept(ctx, id, "push", time.Now())
+				return errors.Join(err, want)
+			})
+			if stored, _ := s.Accepted(ctx, id); !errors.Is(err, want) || stored != (want == nil) {
+				t.Errorf("write %d: stored %t, with %v", i, stored, err)
+			}
+		})
+	}
+	writers.Wait()
 }

@@ -14,7 +14,7 @@ import (
 // Record implements webhooks.Recorder.
 func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 	repo := store.Repository{ID: e.Repository.ID, Installation: e.Installation, Owner: e.Repository.Owner, Name: e.Repository.Name}
-	return q.Store.Update(ctx, func(tx store.Tx) error {
+	return q.Store.UpdateTogether(ctx, func(tx store.Tx) error {
 		if isNew, err := tx.Accept(ctx, e.Delivery, e.Name, q.Now()); !isNew {
 			return err
 		}

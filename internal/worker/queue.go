@@ -84,7 +84,7 @@ func New(c Config) (*Queue, error) {
 	}
 	q := &Queue{
 		Config: c, catalogs: cache.New[*catalog.Catalog](catalogBytes),
-		turns: turns{running: map[lane]int{}, next: map[lane]time.Time{}},
+		turns: turns{running: map[lane]int{}, next: map[line]time.Time{}},
 	}
 	kinds := river.NewWorkers()
 	river.AddWorker(kinds, river.WorkFunc(q.workOnPull))
@@ -107,9 +107,10 @@ func New(c Config) (*Queue, error) {
 			river.QueueDefault: {MaxWorkers: workers[river.QueueDefault]},
 			upkeepQueue:        {MaxWorkers: workers[upkeepQueue]},
 		},
-		PeriodicJobs:                []*river.PeriodicJob{every(c.RecoveryInterval, recoverJob{}), every(12*c.RecoveryInterval, roundJob{})},
-		FetchCooldown:               5 * time.Millisecond,
-		FetchPollInterval:           20 * time.Millisecond,
+		PeriodicJobs:  []*river.PeriodicJob{every(c.RecoveryInterval, recoverJob{}), every(12*c.RecoveryInterval, roundJob{})},
+		FetchCooldown: 5 * time.Millisecond,
+		// New jobs announce themselves. Only those that were put off wait for a poll.
+		FetchPollInterval:           max(c.RetryDelay/5, 50*time.Millisecond),
 		JobTimeout:                  jobTimeout,
 		RescueStuckJobsAfter:        2 * jobTimeout,
 		MaxAttempts:                 cmp.Or(c.MaxAttempts, 25),
@@ -189,8 +190,8 @@ func (q *Queue) Idle(ctx context.Context) (bool, error) {
 	if err := q.wakeDue(ctx); err != nil {
 		return false, err
 	}
-	jobs, err := q.client.JobList(ctx, river.NewJobListParams().States(unfinished...).First(1))
-	return err == nil && len(jobs.Jobs) == 0, err
+	isBusy, err := q.Store.HasJobs(ctx)
+	return err == nil && !isBusy, err
 }
 
 // retry tells the queue what to make of a failure.

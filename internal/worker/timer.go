@@ -14,7 +14,7 @@ import (
 func (q *Queue) keepTime(ctx context.Context) {
 	// A query that is cut short would take its connection with it.
 	whole := context.WithoutCancel(ctx)
-	often, rarely := time.Tick(q.RetryDelay), time.Tick(q.RecoveryInterval)
+	often, rarely := time.Tick(time.Second), time.Tick(q.RecoveryInterval)
 	for {
 		var err error
 		select {

@@ -23,12 +23,27 @@ type turns struct {
 	mu      sync.Mutex
 	running map[lane]int
 	// next is when the last job that was turned away comes back.
-	next map[lane]time.Time
+	next map[line]time.Time
+}
+
+// A line is the jobs of one priority that wait for a lane.
+type line struct {
+	lane
+	priority int
 }
 
 type lane struct {
 	queue        string
 	installation int64
+}
+
+func (t *turns) isFull(l lane) bool { return t.running[l] >= workers[l.queue]/2 }
+
+// hasRoom reports whether a review of an installation could begin now.
+func (t *turns) hasRoom(installation int64) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !t.isFull(lane{river.QueueDefault, installation})
 }
 
 // take has a job begin, or returns the error that puts it off.
@@ -40,14 +55,12 @@ func (q *Queue) take(job *rivertype.JobRow, installation int64) (done func(), er
 	t, l := &q.turns, lane{job.Queue, installation}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.running[l] >= workers[job.Queue]/2 {
+	if t.isFull(l) {
 		// The longer the line, the less often each looks whether it is its turn.
-		const shortest, step, longest = 20 * time.Millisecond, 10 * time.Millisecond, 4 * time.Second
-		wait := min(max(time.Until(t.next[l])+step, shortest), longest)
-		t.next[l] = time.Now().Add(wait)
-		if job.Priority == forEvent {
-			wait = min(wait, longest/4)
-		}
+		const step, longest = 25 * time.Millisecond, time.Minute
+		waiting := line{l, job.Priority}
+		wait := min(max(time.Until(t.next[waiting]), 0)+step, longest)
+		t.next[waiting] = time.Now().Add(wait)
 		return nil, river.JobSnooze(wait)
 	}
 	t.running[l]++
