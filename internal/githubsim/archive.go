@@ -5,9 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/rand"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 )
 
@@ -45,12 +43,12 @@ func (r *Repo) archive(at *commit) []byte {
 	var packed bytes.Buffer
 	zipper, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // only a wrong level is an error
 	archive, top := tar.NewWriter(zipper), strings.Join([]string{r.owner.Login, r.name, at.sha[:7]}, "-")
-	for _, path := range slices.Sorted(maps.Keys(at.files)) {
-		content := r.objects.blobs[at.files[path].sha]
+	for _, path := range changedPaths(nil, at.files) {
+		content := r.objects.blobs[at.files.at(path).sha]
 		if r.editArchives != nil {
 			content = r.editArchives(path, content)
 		}
-		if at.files[path].mode != modeFile || content == Deleted {
+		if at.files.at(path).mode != modeFile || content == Deleted {
 			continue
 		}
 		// Writing to memory does not fail.

@@ -89,13 +89,13 @@ func (r *Repo) emitPush(branch string, before, after *commit, pusher *User) {
 }
 
 func (r *Repo) pushedCommitJSON(c *commit) object {
-	var before snapshot
+	var before *snapshot
 	if len(c.parents) > 0 {
 		before = c.parents[0].files
 	}
 	paths := map[string][]string{"added": {}, "removed": {}, "modified": {}}
 	for _, path := range first(changedPaths(before, c.files), maxPushFiles) {
-		status := fileChange{before: before[path], after: c.files[path]}.status()
+		status := fileChange{before: before.at(path), after: c.files.at(path)}.status()
 		paths[status] = append(paths[status], path)
 	}
 	return object{

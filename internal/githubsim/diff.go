@@ -27,35 +27,19 @@ type span struct{ start, count int }
 
 var hunkHeader = regexp.MustCompile(`^@@ -(\d+),(\d+) \+(\d+),(\d+) @@\n$`)
 
-func changedPaths(from, to snapshot) []string {
-	var paths []string
-	for path, e := range to {
-		if from[path] != e {
-			paths = append(paths, path)
-		}
-	}
-	for path := range from {
-		if _, kept := to[path]; !kept {
-			paths = append(paths, path)
-		}
-	}
-	slices.Sort(paths)
-	return paths
-}
-
 // diffFiles lists changes by path. It detects only renames that keep the content.
-func diffFiles(from, to snapshot) []fileChange {
+func diffFiles(from, to *snapshot) []fileChange {
 	paths := changedPaths(from, to)
 	removed := map[entry][]string{}
 	for _, path := range paths {
-		if _, kept := to[path]; !kept {
-			removed[from[path]] = append(removed[from[path]], path)
+		if to.at(path) == (entry{}) {
+			removed[from.at(path)] = append(removed[from.at(path)], path)
 		}
 	}
 	var changes []fileChange
 	renamed := map[string]bool{}
 	for _, path := range paths {
-		f := fileChange{path: path, before: from[path], after: to[path]}
+		f := fileChange{path: path, before: from.at(path), after: to.at(path)}
 		if sources := removed[f.after]; f.before == (entry{}) && len(sources) > 0 {
 			f.previousPath, f.before, removed[f.after] = sources[0], f.after, sources[1:]
 			renamed[f.previousPath] = true

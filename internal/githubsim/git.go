@@ -5,7 +5,6 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -38,9 +37,6 @@ func Submodule(sha string) string { return submodulePrefix + sha }
 // entry is what a path refers to. The zero entry means that it is absent.
 type entry struct{ mode, sha string }
 
-// snapshot holds the entries of a commit, except directories, by full path.
-type snapshot map[string]entry
-
 type treeEntry struct {
 	path string
 	entry
@@ -50,7 +46,7 @@ type commit struct {
 	sha, tree string
 	sequence  int // orders commits, parents first, even when the clock stands still
 	parents   []*commit
-	files     snapshot
+	files     *snapshot
 	author    *User
 	time      time.Time
 }
@@ -67,28 +63,11 @@ func newStore() *store {
 	return &store{blobs: map[string]string{}, trees: map[string][]treeEntry{}, commits: map[string]*commit{}}
 }
 
+const idLength = 2 * sha1.Size
+
 func objectID(kind, content string) string {
 	sum := sha1.Sum(fmt.Appendf(nil, "%s %d\x00%s", kind, len(content), content))
 	return hex.EncodeToString(sum[:])
-}
-
-// apply returns a copy of base with files written to it.
-func (s *store) apply(base snapshot, files Files) snapshot {
-	next := snapshot{}
-	maps.Copy(next, base)
-	for path, content := range files {
-		switch {
-		case !fs.ValidPath(path) || path == ".":
-			misuse("invalid path %q", path)
-		case content != Deleted:
-			next[path] = s.write(content)
-		case base[path] == entry{}:
-			misuse("cannot delete %s: no such file", path)
-		default:
-			delete(next, path)
-		}
-	}
-	return next
 }
 
 func (s *store) write(content string) entry {
@@ -102,49 +81,6 @@ func (s *store) write(content string) entry {
 	sha := objectID("blob", content)
 	s.blobs[sha] = content
 	return entry{mode, sha}
-}
-
-func (s *store) writeTree(files snapshot) string {
-	var entries []treeEntry
-	dirs := map[string]snapshot{}
-	for path, e := range files {
-		dir, rest, nested := strings.Cut(path, "/")
-		if !nested {
-			entries = append(entries, treeEntry{path, e})
-			continue
-		}
-		if dirs[dir] == nil {
-			dirs[dir] = snapshot{}
-		}
-		dirs[dir][rest] = e
-	}
-	for dir, content := range dirs {
-		if _, clash := files[dir]; clash {
-			misuse("%s is both a file and a directory", dir)
-		}
-		entries = append(entries, treeEntry{dir, entry{modeTree, s.writeTree(content)}})
-	}
-	slices.SortFunc(entries, func(a, b treeEntry) int { return cmp.Compare(a.sortKey(), b.sortKey()) })
-
-	var raw []byte
-	for _, e := range entries {
-		id, err := hex.DecodeString(e.sha)
-		if err != nil || len(id) != sha1.Size {
-			misuse("submodule %s: %q is not a commit ID", e.path, e.sha)
-		}
-		raw = fmt.Appendf(raw, "%s %s\x00%s", strings.TrimPrefix(e.mode, "0"), e.path, id)
-	}
-	sha := objectID("tree", string(raw))
-	s.trees[sha] = entries
-	return sha
-}
-
-// sortKey follows Git, which sorts a directory as if its name ended in a slash.
-func (e treeEntry) sortKey() string {
-	if e.mode == modeTree {
-		return e.path + "/"
-	}
-	return e.path
 }
 
 // walk lists a tree and its subtrees, each directory before its content.
@@ -161,9 +97,9 @@ func (s *store) walk(tree, prefix string) []treeEntry {
 }
 
 // commit stores a new commit; no two have the same ID.
-func (r *Repo) commit(author *User, files snapshot, parents ...*commit) *commit {
+func (r *Repo) commit(author *User, files *snapshot, parents ...*commit) *commit {
 	s := r.objects
-	c := &commit{tree: s.writeTree(files), sequence: len(s.commits), parents: parents, files: files, author: author, time: r.g.now()}
+	c := &commit{tree: files.sha, sequence: len(s.commits), parents: parents, files: files, author: author, time: r.g.now()}
 	c.sha = objectID("commit", fmt.Sprintln(c.tree, r.id, c.sequence))
 	s.commits[c.sha] = c
 	return c
@@ -203,23 +139,9 @@ func mergeBase(a, b *commit) *commit {
 }
 
 // forkPoint returns the files at the merge base; none for unrelated histories.
-func forkPoint(a, b *commit) snapshot {
+func forkPoint(a, b *commit) *snapshot {
 	if base := mergeBase(a, b); base != nil {
 		return base.files
 	}
 	return nil
-}
-
-// replay returns onto's files with head's changes applied. Where both changed
-// a file, head's version wins.
-func replay(head, onto *commit) snapshot {
-	files := maps.Clone(onto.files)
-	for _, path := range changedPaths(forkPoint(head, onto), head.files) {
-		if e, kept := head.files[path]; kept {
-			files[path] = e
-		} else {
-			delete(files, path)
-		}
-	}
-	return files
 }

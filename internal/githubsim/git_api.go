@@ -67,9 +67,9 @@ func (r *Repo) getContents(c *call) reply {
 	if at == nil {
 		return refuse(http.StatusNotFound, "No commit found for the ref "+ref)
 	}
-	file := at.files[name]
+	file := at.files.at(name)
 	if file.mode == modeSymlink {
-		file = at.files[path.Join(path.Dir(name), r.objects.blobs[file.sha])]
+		file = at.files.at(path.Join(path.Dir(name), r.objects.blobs[file.sha]))
 	}
 	content := r.objects.blobs[file.sha]
 	switch {
@@ -187,11 +187,11 @@ func (r *Repo) listCommits(c *call) reply {
 			continue
 		}
 		seen[at] = true
-		if i := slices.IndexFunc(at.parents, func(p *commit) bool { return p.files[path] == at.files[path] }); i >= 0 && path != "" {
+		if i := slices.IndexFunc(at.parents, func(p *commit) bool { return p.files.at(path) == at.files.at(path) }); i >= 0 && path != "" {
 			queue = append(queue, at.parents[i])
 			continue
 		}
-		if _, exists := at.files[path]; exists || path == "" || len(at.parents) > 0 {
+		if at.files.at(path) != (entry{}) || path == "" || len(at.parents) > 0 {
 			changes = append(changes, at)
 		}
 		queue = append(queue, at.parents...)

@@ -90,7 +90,7 @@ func (p *Pull) Push(files Files) (sha string) {
 func (p *Pull) Rebase() {
 	p.whileOpen(func() {
 		base := p.base()
-		p.rewrite(replay(p.head, base), base)
+		p.rewrite(p.repo.objects.replay(p.head, base), base)
 	})
 }
 
@@ -136,7 +136,7 @@ func (p *Pull) Reopen() {
 func (p *Pull) Merge() {
 	p.whileOpen(func() {
 		base := p.base()
-		p.mergeCommit = p.repo.commit(p.g.admin, replay(p.head, base), base, p.head)
+		p.mergeCommit = p.repo.commit(p.g.admin, p.repo.objects.replay(p.head, base), base, p.head)
 		p.closeAs(p.g.admin)
 		p.repo.moveBranch(p.baseRef, p.mergeCommit, p.g.admin)
 	})
@@ -184,7 +184,7 @@ func (p *Pull) closeAs(u *User) {
 }
 
 // rewrite force-pushes a new head commit.
-func (p *Pull) rewrite(files snapshot, parents ...*commit) {
+func (p *Pull) rewrite(files *snapshot, parents ...*commit) {
 	if p.headRepo.deleted {
 		misuse("cannot push to %s: it is deleted", p.headRepo.fullName())
 	}

@@ -17,7 +17,7 @@ func (p *Pull) Enqueue(behind *Group) *Group {
 		if behind != nil {
 			g.parent = behind.head
 		}
-		g.head = p.repo.commit(p.g.admin, replay(p.head, g.parent), g.parent, p.head)
+		g.head = p.repo.commit(p.g.admin, p.repo.objects.replay(p.head, g.parent), g.parent, p.head)
 		g.emit("checks_requested")
 	})
 	return g
