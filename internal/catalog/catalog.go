@@ -19,33 +19,47 @@ import (
 
 // A Catalog is the files of a tree that lie in a scope, read.
 type Catalog struct {
-	Files map[string]*File
-	tree  tree.Tree
+	Files  map[string]*File
+	tree   tree.Tree
+	sorted []*File
+	// landmarks are the names of the files, such as dbt_project.yml, that decide whether
+	// others lie in the scope. They are nil for a catalog of only some paths.
+	landmarks map[string]bool
 }
 
 // concurrency bounds the files being fetched at once.
 const concurrency = 8
 
-// Load reads the files of t that lie in scope. What one of the known catalogs
-// has read from the same inputs is not read again, and so is the same *File.
+// Load reads the files of t that lie in scope. What one of the known catalogs of that
+// scope has read from the same inputs is not read again, and so is the same *File.
 func Load(t tree.Tree, scope Scope, known ...*Catalog) (*Catalog, error) {
-	return LoadOnly(maps.Keys(t), t, scope, known...)
+	earlier, survey := precedents(t, known), surveyor{t, map[string]bool{}}
+	names, inScope := maps.Keys(t), map[string][]format.Format{}
+	if len(earlier) > 0 && earlier[0].hasSameScope() {
+		// To ask of every path again would take longer than the rest of a review.
+		names = slices.Values(earlier[0].changed)
+		maps.Copy(survey.landmarks, earlier[0].landmarks)
+		for name, f := range earlier[0].Files {
+			inScope[name] = f.formats
+		}
+	}
+	scope.survey(survey, names, inScope)
+	return load(&Catalog{tree: t, landmarks: survey.landmarks}, scope, inScope, earlier)
 }
 
-// LoadOnly is Load for some of the paths.
-func LoadOnly(names iter.Seq[string], t tree.Tree, scope Scope, known ...*Catalog) (*Catalog, error) {
-	c := &Catalog{Files: map[string]*File{}, tree: t}
-	changed := make([][]string, len(known))
-	for i, k := range known {
-		changed[i] = slices.DeleteFunc(tree.Changed(k.tree, t), func(name string) bool { return !Relevant(name) })
-	}
+// LoadOnly reads those of some paths that lie in scope.
+func LoadOnly(names iter.Seq[string], t tree.Tree, scope Scope) (*Catalog, error) {
+	inScope := map[string][]format.Format{}
+	scope.survey(surveyor{t, map[string]bool{}}, names, inScope)
+	return load(&Catalog{tree: t}, scope, inScope, nil)
+}
+
+func load(c *Catalog, scope Scope, inScope map[string][]format.Format, earlier []precedent) (*Catalog, error) {
+	c.Files = make(map[string]*File, len(inScope))
 	var unread []string
-	for name := range names {
-		if _, exists := t[name]; !exists || !scope.Includes(t, name) {
-			continue
-		}
-		for i, k := range known {
-			if f := k.Files[name]; f != nil && tree.Same(k.tree, t, name) && !slices.ContainsFunc(changed[i], f.Inputs.Include) {
+	for name, formats := range inScope {
+		for _, p := range earlier {
+			if f := p.holds(name); f != nil && len(f.formats) == len(formats) {
 				c.Files[name] = f
 				break
 			}
@@ -54,7 +68,7 @@ func LoadOnly(names iter.Seq[string], t tree.Tree, scope Scope, known ...*Catalo
 			unread = append(unread, name)
 		}
 	}
-	files, workspace := make([]*File, len(unread)), format.NewWorkspace(t)
+	files, workspace := make([]*File, len(unread)), format.NewWorkspace(c.tree)
 	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(concurrency)
 	for i, name := range unread {
@@ -68,7 +82,7 @@ func LoadOnly(names iter.Seq[string], t tree.Tree, scope Scope, known ...*Catalo
 					err = fmt.Errorf("panic while reading %s: %v\n%s", contract.Quote(name), p, debug.Stack())
 				}
 			}()
-			files[i], err = read(workspace, name, scope.formats(t, name))
+			files[i], err = read(workspace, name, inScope[name])
 			return err
 		})
 	}
@@ -79,21 +93,27 @@ func LoadOnly(names iter.Seq[string], t tree.Tree, scope Scope, known ...*Catalo
 		f.Plausible = f.Plausible || !f.recognised && scope.Lists(f.Path)
 		c.Files[f.Path] = f
 	}
+	c.sorted = slices.SortedFunc(maps.Values(c.Files), func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 	return c, nil
 }
 
 // Sorted returns the files by path.
-func (c *Catalog) Sorted() []*File {
-	return slices.SortedFunc(maps.Values(c.Files), func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
-}
+func (c *Catalog) Sorted() []*File { return slices.Clone(c.sorted) }
 
 // Bytes estimates the memory that the catalog takes.
 func (c *Catalog) Bytes() int {
-	const perPath, perByteRead = 200, 12
+	const perPath, perField, perByteRead = 300, 1000, 8
 	bytes := perPath * len(c.tree)
 	for name, f := range c.Files {
 		if len(f.Contracts) > 0 {
 			bytes += perByteRead*int(c.tree[name].Size) + perPath*len(f.Inputs.Paths)
+		}
+		for _, one := range f.Contracts {
+			for _, m := range one.Models {
+				if m.Record != nil {
+					bytes += perField * len(m.Record.Fields)
+				}
+			}
 		}
 	}
 	return bytes

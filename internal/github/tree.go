@@ -47,6 +47,8 @@ type folder struct {
 	folders []subfolder
 	// entries and bytes count all that is below it, whether it is kept or not.
 	entries, bytes int
+	// kept counts the files below it that are.
+	kept int
 }
 
 type subfolder struct {
@@ -68,7 +70,7 @@ func (r *Repo) Tree(ctx context.Context, commit string) (tree.Tree, error) {
 	if err != nil {
 		return nil, r.fail("listing the files", err)
 	}
-	c := &contents{repo: r, commit: commit, bytes: root.bytes, files: tree.Tree{}}
+	c := &contents{repo: r, commit: commit, bytes: root.bytes, files: make(tree.Tree, root.kept)}
 	c.add(ctx, root, "")
 	return c.files, nil
 }
@@ -173,11 +175,12 @@ func (l lister) assemble(dir string) *folder {
 		f.bytes += e.GetSize()
 		if e.GetType() == "tree" {
 			below := l.build(e.GetSHA(), e.GetPath())
-			f.entries, f.bytes = f.entries+below.entries, f.bytes+below.bytes
-			if len(below.files)+len(below.folders) > 0 {
+			f.entries, f.bytes, f.kept = f.entries+below.entries, f.bytes+below.bytes, f.kept+below.kept
+			if below.kept > 0 {
 				f.folders = append(f.folders, subfolder{name, below})
 			}
 		} else if e.GetType() == "blob" && review.MayRead(name) {
+			f.kept++
 			f.files = append(f.files, entry{name: name, id: e.GetSHA(), size: e.GetSize(), link: e.GetMode() == "120000"})
 		}
 	}

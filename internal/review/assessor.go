@@ -1,6 +1,8 @@
 package review
 
 import (
+	"slices"
+
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/policy"
@@ -54,9 +56,18 @@ func (a *assessor) setBase(base, old []*contract.Contract) {
 	for _, c := range base {
 		a.ids[c.ID]++
 	}
-	for _, p := range catalog.Pair(old, base).Pairs {
+	// Most are the very same.
+	for _, p := range catalog.Pair(except(old, base), except(base, old)).Pairs {
 		a.onBase[p.Old] = p.New
 	}
+}
+
+func except(all, some []*contract.Contract) []*contract.Contract {
+	left := make(map[*contract.Contract]bool, len(some))
+	for _, c := range some {
+		left[c] = true
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(c *contract.Contract) bool { return left[c] })
 }
 
 // tip returns an old contract as it stands at the tip of the base, which is what

@@ -161,6 +161,7 @@ func BenchmarkSize(b *testing.B) {
 		for _, latency := range []time.Duration{0, 50 * time.Millisecond} {
 			b.Run(fmt.Sprint(size.name, "/", latency), func(b *testing.B) {
 				w := benchScene(b, size.files())
+				w.repo.Push("main", files{"README.md": "So that no webhook lists the files of the first commit\n"})
 				p := w.spawn()
 				w.drain()
 				// Each changes a contract of its own.

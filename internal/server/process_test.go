@@ -5,6 +5,7 @@ package server_test
 import (
 	"bufio"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -22,7 +23,11 @@ import (
 var scratch string
 
 func TestMain(m *testing.M) {
-	var err error
+	// These tests mostly wait, so more of them run at once than there are cores.
+	err := flag.Set("test.parallel", "6")
+	if err != nil {
+		panic(err)
+	}
 	if scratch, err = os.MkdirTemp("", "countersign-test"); err != nil {
 		panic(err)
 	}

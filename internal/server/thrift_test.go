@@ -136,3 +136,15 @@ func TestArchiveIsNotTrusted(t *testing.T) {
 		})
 	}
 }
+
+func TestKeptContractsFollowANewDbtProject(t *testing.T) {
+	model := func(columns string) string {
+		return "models:\n  - name: sales\n    config: {contract: {enforced: true}}\n    columns: [" + columns + "]\n"
+	}
+	const id, total = "{name: id, data_type: int}", "{name: total, data_type: int}"
+	w := newWorld(t, files{"warehouse/marts/sales.yml": model(id + ", " + total), "warehouse/marts/sales.sql": "select 1\n"})
+	p := w.open(files{"warehouse/marts/sales.yml": model(id)})
+	w.expect(p, success, "No data contract is changed.")
+	w.repo.Push("main", files{"warehouse/dbt_project.yml": "name: shop\nmodel-paths: [marts]\n"})
+	w.expect(p, actionRequired, "`sales.total` was removed")
+}

@@ -100,20 +100,29 @@ func Same(a, b Tree, path string) bool {
 	if !inA || !inB {
 		return inA == inB
 	}
-	return x.ID != "" && x.ID == y.ID && x.Link == y.Link
+	return x.is(y)
 }
+
+func (f File) is(other File) bool { return f.ID != "" && f.ID == other.ID && f.Link == other.Link }
 
 // Changed returns, sorted, the paths on which a and b disagree.
 func Changed(a, b Tree) []string {
 	var paths []string
-	for path := range a {
-		if !Same(a, b, path) {
+	shared := 0
+	for path, x := range a {
+		y, inBoth := b[path]
+		if inBoth {
+			shared++
+		}
+		if !inBoth || !x.is(y) {
 			paths = append(paths, path)
 		}
 	}
-	for path := range b {
-		if _, ok := a[path]; !ok {
-			paths = append(paths, path)
+	if shared < len(b) {
+		for path := range b {
+			if _, ok := a[path]; !ok {
+				paths = append(paths, path)
+			}
 		}
 	}
 	slices.Sort(paths)
@@ -122,6 +131,9 @@ func Changed(a, b Tree) []string {
 
 // Overlay returns t with the given paths as they are in from, absent ones too.
 func (t Tree) Overlay(from Tree, paths []string) Tree {
+	if !slices.ContainsFunc(paths, func(path string) bool { return !Same(t, from, path) }) {
+		return t
+	}
 	out := make(Tree, len(t))
 	maps.Copy(out, t)
 	for _, path := range paths {

@@ -121,8 +121,10 @@ func (r *run) assessCommits(ctx context.Context, p github.Pull, tip, mergeBase, 
 	if in.Base, err = r.repo.Tree(ctx, tip); err != nil {
 		return nil, err
 	}
-	if in.MergeBase, err = r.repo.Tree(ctx, mergeBase); err != nil {
-		return nil, err
+	if in.MergeBase = in.Base; mergeBase != tip {
+		if in.MergeBase, err = r.repo.Tree(ctx, mergeBase); err != nil {
+			return nil, err
+		}
 	}
 	if in.Head, err = r.repo.Tree(ctx, head); err != nil {
 		return nil, err
