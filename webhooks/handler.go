@@ -5,6 +5,7 @@ package webhooks
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"mime"
@@ -69,7 +70,8 @@ func Handler(secrets func() []string, recorder Recorder, log *slog.Logger) echo.
 }
 
 func refuse(c echo.Context, log *slog.Logger) error {
-	log.Warn("delivery refused: its signature does not match the webhook secret", "from", c.Request().RemoteAddr)
+	log.Warn("delivery refused: its signature does not match the webhook secret",
+		"delivery", fmt.Sprintf("%.40s", github.DeliveryID(c.Request())), "from", c.Request().RemoteAddr)
 	return c.String(http.StatusUnauthorized, "bad signature\n")
 }
 

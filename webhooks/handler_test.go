@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
@@ -106,4 +107,23 @@ func TestEveryChangeOfPeopleIsRecorded(t *testing.T) {
 			t.Errorf("%s: recorded %+v", event, rec.events)
 		}
 	}
+}
+
+func FuzzDelivery(f *testing.F) {
+	f.Add("pull_request", opened)
+	f.Add("issue_comment", `{"action": "created", "installation": {"id": 7}, "repository": {"id": 1},
+		"issue": {"number": 3, "pull_request": {}}, "comment": {"body": "/countersign waive why \u0000 not"}}`)
+	f.Add("merge_group", `{"action": "checks_requested", "installation": {"id": 7}, "repository": {"id": 1},
+		"merge_group": {"head_sha": "a", "head_ref": "refs/heads/gh-readonly-queue/main/pr-3-abc"}}`)
+	f.Fuzz(func(t *testing.T, event, body string) {
+		rec := &recorder{}
+		if status := post(secret, rec, event, body); status >= 500 || (status == http.StatusAccepted) != (len(rec.events) == 1) {
+			t.Fatalf("got %d, and recorded %+v", status, rec.events)
+		}
+		for _, e := range rec.events {
+			if c := e.Command; e.Installation == 0 || c != nil && (!utf8.ValidString(c.Verb+c.Argument) || strings.ContainsAny(c.Verb+c.Argument, "\x00\n")) {
+				t.Errorf("recorded %+v and %+v", e, c)
+			}
+		}
+	})
 }

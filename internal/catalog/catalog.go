@@ -59,6 +59,7 @@ func load(c *Catalog, scope Scope, inScope map[string][]format.Format, earlier [
 	var unread []string
 	for name, formats := range inScope {
 		for _, p := range earlier {
+			// A landmark gives a file one more format to be read in.
 			if f := p.holds(name); f != nil && len(f.formats) == len(formats) {
 				c.Files[name] = f
 				break

@@ -37,8 +37,11 @@ func (p precedent) holds(name string) *File {
 
 // hasSameScope reports whether each unchanged path is in scope as it was.
 func (p precedent) hasSameScope() bool {
-	return p.landmarks != nil && !slices.ContainsFunc(p.changed, func(name string) bool { return p.landmarks[path.Base(name)] })
+	return p.landmarks != nil && !slices.ContainsFunc(p.changed, p.IsLandmark)
 }
+
+// IsLandmark reports whether a file at that path can bring others into scope.
+func (c *Catalog) IsLandmark(name string) bool { return c.landmarks[path.Base(name)] }
 
 // A surveyor notes the names that are looked for.
 type surveyor struct {
@@ -60,4 +63,3 @@ func (s Scope) survey(files surveyor, names iter.Seq[string], inScope map[string
 		}
 	}
 }
-

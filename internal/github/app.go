@@ -23,6 +23,7 @@ import (
 
 	"github.com/countersign/countersign/internal/cache"
 	"github.com/countersign/countersign/internal/metrics"
+	"github.com/countersign/countersign/internal/review"
 )
 
 // An App is the GitHub App. It is safe for concurrent use.
@@ -38,11 +39,12 @@ type App struct {
 	metrics *metrics.Metrics
 	limits  limitsByInstallation
 
-	// Git objects never change, so they are cached by id. Facts are what is
-	// derived from them, and answers are revalidated before each use.
+	// Git objects never change, so they are cached by id. Answers are revalidated
+	// before each use, and large notes the paths that have held many entries.
 	blobs    *cache.Cache[[]byte]
 	folders  *cache.Cache[*folder]
-	facts    *cache.Cache[string]
+	forks    *cache.Cache[review.Fork]
+	large    *cache.Cache[struct{}]
 	answers  *cache.Cache[stored]
 	fetching singleflight.Group
 }
@@ -51,7 +53,8 @@ type App struct {
 const (
 	blobBytes   = 48 << 20
 	folderBytes = 32 << 20
-	factBytes   = 4 << 20
+	forkBytes   = 3 << 20
+	largeBytes  = 1 << 20
 	answerBytes = 24 << 20
 )
 
@@ -84,7 +87,7 @@ func NewApp(id int64, key *rsa.PrivateKey, root *url.URL, m *metrics.Metrics) *A
 		id: id, key: key, root: root, network: network, metrics: m,
 		clients: map[int64]*github.Client{}, limits: limitsByInstallation{all: map[int64]limits{}},
 		blobs: cache.New[[]byte](blobBytes), folders: cache.New[*folder](folderBytes),
-		facts: cache.New[string](factBytes), answers: cache.New[stored](answerBytes),
+		forks: cache.New[review.Fork](forkBytes), large: cache.New[struct{}](largeBytes), answers: cache.New[stored](answerBytes),
 	}
 }
 
@@ -113,7 +116,8 @@ func (a *App) Forget(installation int64) {
 	a.dropToken(installation)
 	a.blobs.Forget(installation)
 	a.folders.Forget(installation)
-	a.facts.Forget(installation)
+	a.forks.Forget(installation)
+	a.large.Forget(installation)
 	a.answers.Forget(installation)
 	a.metrics.Quota.DeleteLabelValues(strconv.FormatInt(installation, 10))
 }

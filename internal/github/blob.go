@@ -37,12 +37,14 @@ type contents struct {
 const (
 	singleFetches    = 2
 	fewestMissing    = 5
+	fewestWhenCold   = 2
 	smallCommitBytes = 8 << 20
 	mostMissingBytes = blobBytes / 2
 	mostArchiveBytes = 128 << 20
 )
 
 func (c *contents) add(ctx context.Context, f *folder, prefix string) {
+	c.repo.keep(f)
 	for _, e := range f.files {
 		c.files[prefix+e.name] = tree.File{ID: e.id, Size: int64(e.size), Link: e.link, Read: func() ([]byte, error) {
 			if _, known := c.repo.app.blobs.Get(c.repo.key(e.id)); !known {
@@ -61,7 +63,7 @@ func (c *contents) miss(ctx context.Context, name string) {
 	switch misses := c.misses.Add(1); {
 	case name == policy.Path && c.bytes <= smallCommitBytes:
 		// Where even the policy is not at hand, the contracts will be missed next.
-		c.archive.Do(func() { _ = c.unpack(ctx, 2) })
+		c.archive.Do(func() { _ = c.unpack(ctx, fewestWhenCold) })
 	case misses > singleFetches:
 		c.archive.Do(func() { _ = c.unpack(ctx, fewestMissing) })
 	}

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"errors"
+	"iter"
 	"net/http"
 	"time"
 
@@ -19,25 +20,28 @@ type Delivery struct {
 	Status int
 }
 
+// HasFailed reports whether the attempt was not acknowledged.
+func (d Delivery) HasFailed() bool { return d.Status/100 != 2 }
+
 // own returns the app itself, which no installation stands for.
 func (a *App) own() *Repo { return a.Repo(0, "", "") }
 
-// Deliveries returns those since a time, newest first.
-func (a *App) Deliveries(ctx context.Context, since time.Time) (deliveries []Delivery, _ error) {
-	r := a.own()
-	for options := (&github.ListCursorOptions{PerPage: perPage}); ; {
-		page, response, err := r.api.Apps.ListHookDeliveries(ctx, options)
-		if err != nil {
-			return nil, r.fail("listing the deliveries", err)
-		}
-		for _, d := range page {
-			if d.GetDeliveredAt().Before(since) {
-				return deliveries, nil
+// Deliveries yields them newest first.
+func (a *App) Deliveries(ctx context.Context) iter.Seq2[Delivery, error] {
+	return func(yield func(Delivery, error) bool) {
+		r, options := a.own(), &github.ListCursorOptions{PerPage: perPage}
+		for more := true; more; more = options.Cursor != "" {
+			page, response, err := r.api.Apps.ListHookDeliveries(ctx, options)
+			if err != nil {
+				yield(Delivery{}, r.fail("listing the deliveries", err))
+				return
 			}
-			deliveries = append(deliveries, Delivery{ID: d.GetID(), GUID: d.GetGUID(), Event: d.GetEvent(), At: d.GetDeliveredAt().Time, Status: d.GetStatusCode()})
-		}
-		if options.Cursor = response.Cursor; options.Cursor == "" {
-			return deliveries, nil
+			for _, d := range page {
+				if !yield(Delivery{ID: d.GetID(), GUID: d.GetGUID(), Event: d.GetEvent(), At: d.GetDeliveredAt().Time, Status: d.GetStatusCode()}, nil) {
+					return
+				}
+			}
+			options.Cursor = response.Cursor
 		}
 	}
 }

@@ -43,10 +43,10 @@ func (e *Error) Public() string {
 	return fmt.Sprintf("GitHub gave no complete answer while %s.", e.Doing)
 }
 
-// fail describes err, and passes nil through.
+// fail describes err, unless it is nil or described already.
 func (r *Repo) fail(doing string, err error) error {
-	if err == nil {
-		return nil
+	if _, isDescribed := errors.AsType[*Error](err); isDescribed || err == nil {
+		return err
 	}
 	got := answerOf(err)
 	e := &Error{Doing: doing, cause: err}

@@ -3,13 +3,17 @@ package github
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
 
 	"github.com/countersign/countersign/internal/cache"
 )
@@ -60,7 +64,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 			last.header.Set(name, response.Header.Get(name))
 		}
 		// A further page can appear while a full one stays as it is.
-		if last.header.Get("Link") != "" || !isFullPage(r, last.body) {
+		if strings.Contains(last.header.Get("Link"), `rel="next"`) || !isFullPage(r, last.body) {
 			t.app.answers.Add(key, last, len(last.body))
 		}
 	default:
@@ -81,6 +85,8 @@ func (t transport) send(r *http.Request) (*http.Response, error) {
 	if err == nil {
 		status = response.StatusCode
 		t.noteQuota(response.Header)
+	} else if token, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && token.Response != nil {
+		status = token.Response.StatusCode
 	}
 	t.app.metrics.Calls.WithLabelValues(r.Method, strconv.Itoa(status)).Inc()
 	return response, err

@@ -10,39 +10,15 @@ import (
 	"github.com/google/go-github/v60/github"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/countersign/countersign/internal/cache"
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/tree"
 )
 
-// Tip returns the commit that a branch points to now. A pull request's own record
-// of its base is a stale snapshot.
-func (r *Repo) Tip(ctx context.Context, branch string) (string, error) {
-	ref, _, err := r.api.Git.GetRef(ctx, r.owner, r.name, "heads/"+branch)
-	if err == nil && ref.GetObject().GetSHA() == "" {
-		err = errors.New("the answer names no commit")
-	}
-	return ref.GetObject().GetSHA(), r.fail("looking up the base branch", err)
-}
-
-// MergeBase returns the commit at which head left base, which are both commits.
-func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
-	key := r.key(base + "..." + head)
-	if commit, known := r.app.facts.Get(key); known {
-		return commit, nil
-	}
-	comparison, _, err := r.api.Repositories.CompareCommits(ctx, r.owner, r.name, base, head, &github.ListOptions{PerPage: 1})
-	commit := comparison.GetMergeBaseCommit().GetSHA()
-	if err == nil && commit == "" {
-		err = errors.New("the answer names no merge base")
-	} else if err == nil {
-		r.app.facts.Add(key, commit, len(commit))
-	}
-	return commit, r.fail("looking for the merge base", err)
-}
-
 // A folder is a git tree, less the files that no review reads. It never changes,
 // and commits share it.
 type folder struct {
+	id      string
 	files   []entry
 	folders []subfolder
 	// entries and bytes count all that is below it, whether it is kept or not.
@@ -68,7 +44,7 @@ type entry struct {
 func (r *Repo) Tree(ctx context.Context, commit string) (tree.Tree, error) {
 	root, err := r.folder(ctx, commit, "")
 	if err != nil {
-		return nil, r.fail("listing the files", err)
+		return nil, err
 	}
 	c := &contents{repo: r, commit: commit, bytes: root.bytes, files: make(tree.Tree, root.kept)}
 	c.add(ctx, root, "")
@@ -78,7 +54,7 @@ func (r *Repo) Tree(ctx context.Context, commit string) (tree.Tree, error) {
 // Prefetch lists a commit's files for a later call of Tree.
 func (r *Repo) Prefetch(ctx context.Context, commit string) error {
 	_, err := r.folder(ctx, commit, "")
-	return r.fail("listing the files", err)
+	return err
 }
 
 // manyEntries make a folder worth listing level by level, of which an edit changes few.
@@ -89,13 +65,27 @@ func (r *Repo) folder(ctx context.Context, id, dir string) (*folder, error) {
 		return f, nil
 	}
 	// The reviews that a push wakes all ask for its commit.
-	f, err, _ := r.app.fetching.Do(fmt.Sprint(r.key(id)), func() (any, error) { return r.list(ctx, id, dir) })
+	f, err, _ := r.app.fetching.Do(fmt.Sprint(r.key(id)), func() (any, error) {
+		f, err := r.list(ctx, id, dir)
+		return f, r.fail("listing the files", err)
+	})
 	listed, _ := f.(*folder)
 	return listed, err
 }
 
+func (r *Repo) pathKey(dir string) cache.Key { return r.key(r.FullName() + path.Join("/", dir)) }
+
+// keep is called for each folder in use, since one that has left the cache would
+// still be held by the folder above it, uncounted.
+func (r *Repo) keep(f *folder) {
+	const bytesPerEntry = 130
+	if _, known := r.app.folders.Get(r.key(f.id)); !known {
+		r.app.folders.Add(r.key(f.id), f, bytesPerEntry*(len(f.files)+len(f.folders)))
+	}
+}
+
 func (r *Repo) list(ctx context.Context, id, dir string) (*folder, error) {
-	_, isLarge := r.app.facts.Get(r.key(r.FullName() + ":" + dir))
+	_, isLarge := r.app.large.Get(r.pathKey(dir))
 	listing, _, err := r.api.Git.GetTree(ctx, r.owner, r.name, id, !isLarge)
 	if err == nil && listing.GetTruncated() && !isLarge {
 		isLarge = true
@@ -158,18 +148,17 @@ func (l lister) build(id, dir string) *folder {
 	}
 	f, known := r.app.folders.Get(r.key(id))
 	if !known {
-		f = l.assemble(dir)
-		const bytesPerEntry = 130
-		r.app.folders.Add(r.key(id), f, bytesPerEntry*(len(f.files)+len(f.folders)))
+		f = l.assemble(id, dir)
+		r.keep(f)
 	}
 	if f.entries > manyEntries {
-		r.app.facts.Add(r.key(r.FullName()+":"+strings.TrimPrefix(path.Join("/", l.top, dir), "/")), "large", 0)
+		r.app.large.Add(r.pathKey(path.Join(l.top, dir)), struct{}{}, 0)
 	}
 	return f
 }
 
-func (l lister) assemble(dir string) *folder {
-	f := &folder{entries: len(l.byFolder[dir])}
+func (l lister) assemble(id, dir string) *folder {
+	f := &folder{id: id, entries: len(l.byFolder[dir])}
 	for _, e := range l.byFolder[dir] {
 		name := strings.Clone(path.Base(e.GetPath()))
 		f.bytes += e.GetSize()

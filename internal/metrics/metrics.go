@@ -65,22 +65,26 @@ func (m *Metrics) WatchQueues(backlogs func(context.Context) ([]Backlog, error))
 type queues func(context.Context) ([]Backlog, error)
 
 var (
+	up    = prometheus.NewDesc("countersign_database_up", "Whether the database answers.", nil, nil)
 	depth = prometheus.NewDesc("countersign_queue_depth", "Jobs that are running or waiting.", []string{"queue"}, nil)
 	age   = prometheus.NewDesc("countersign_queue_oldest_age_seconds", "The age of the oldest of them.", []string{"queue"}, nil)
 )
 
 func (queues) Describe(out chan<- *prometheus.Desc) {
+	out <- up
 	out <- depth
 	out <- age
 }
 
 func (q queues) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	backlogs, err := q(ctx)
 	if err != nil {
-		out <- prometheus.NewInvalidMetric(depth, err)
+		out <- prometheus.MustNewConstMetric(up, prometheus.GaugeValue, 0)
+		return
 	}
+	out <- prometheus.MustNewConstMetric(up, prometheus.GaugeValue, 1)
 	for _, b := range backlogs {
 		seconds := 0.0
 		if b.Jobs > 0 {

@@ -74,6 +74,22 @@ func footprintOf(changed []string, files []*catalog.File) Footprint {
 	return f
 }
 
+// A Fork is where a commit has left a base, and the commits that it has since.
+type Fork struct {
+	MergeBase string   `json:"merge_base"`
+	Commits   []string `json:"commits,omitempty"`
+	// HasMore is set where those are only some.
+	HasMore bool `json:"has_more,omitempty"`
+}
+
+// MayMove reports whether the merge base can move and still leave something to merge.
+func (f Fork) MayMove() bool { return len(f.Commits) > 1 || f.HasMore }
+
+// IsMovedBy reports whether it may have, now that the base has taken in other.
+func (f Fork) IsMovedBy(other Fork) bool {
+	return f.MayMove() && (f.HasMore || other.HasMore || slices.ContainsFunc(f.Commits, func(c string) bool { return slices.Contains(other.Commits, c) }))
+}
+
 // A Memory keeps the catalog of a repository's base from one review to the next,
 // so that only what has changed is read again.
 type Memory interface {

@@ -50,6 +50,9 @@ func (s sides) footprint() Footprint {
 	if s.old == nil {
 		return footprintOf(s.touched, nil)
 	}
+	if slices.ContainsFunc(s.touched, s.old.IsLandmark) || slices.ContainsFunc(s.touched, s.proposed.IsLandmark) {
+		return Footprint{Everything: true}
+	}
 	return footprintOf(s.touched, append(differing(s.old, s.proposed), differing(s.proposed, s.old)...))
 }
 

@@ -36,6 +36,8 @@ func (a *assessor) usageOf(d contract.Consumer, old, base *contract.Contract) (u
 // declaration names, as it does all those in a file or a package.
 func (a *assessor) isElsewhere(d contract.Consumer, c *contract.Contract, path string) bool {
 	i := slices.IndexFunc(a.policy.Consumers, func(declared policy.Consumer) bool { return declared.SameAs(d) })
+	// The answer can change with any contract.
+	a.Footprint.Everything = a.Footprint.Everything || i >= 0
 	return i >= 0 && slices.ContainsFunc(a.base, func(other *contract.Contract) bool {
 		return newUsage(d).addFrom(other, path) && other.Family() != c.Family() && a.policy.Consumers[i].Names(a.repository, other)
 	})

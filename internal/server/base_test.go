@@ -25,12 +25,13 @@ func TestPushThatTheAPIShowsLateIsNotMissed(t *testing.T) {
 	w.expect(p, success)
 	var looks atomic.Int32
 	w.hub.Intercept(func(rw http.ResponseWriter, r *http.Request) bool {
-		if !strings.Contains(r.URL.Path, "/git/ref/") || looks.Add(1) > 2 {
+		if !strings.Contains(r.URL.Path, "/git/ref/") || looks.Add(1) > 12 {
 			return false
 		}
 		fmt.Fprintf(rw, `{"object": {"sha": %q}}`, stale)
 		return true
 	})
+	w.repo.Push("main", files{"main.go": "package main\n"})
 	w.repo.Push("main", rival)
 	w.expect(p, failure, "Set the version to 1.2.0")
 }
@@ -141,4 +142,42 @@ func TestMentionStaysThroughATypo(t *testing.T) {
 	p.Push(files{ordersPath: "columns: ["})
 	w.expect(p, failure)
 	w.contains(w.comment(p).Body, "Asked to review: @acme/finance")
+}
+
+func TestMergeOfSharedCommitsMovesTheMergeBase(t *testing.T) {
+	for _, isHeard := range []bool{true, false} {
+		t.Run(fmt.Sprint(isHeard), func(t *testing.T) {
+			w := newWorld(t)
+			adds := w.open(compatible)
+			w.repo.Branch("revert", adds.Head())
+			w.repo.Push("revert", files{ordersPath: original})
+			reverts := w.repo.OpenPull(githubsim.PullOptions{Author: w.author, Head: "revert"})
+			w.expect(reverts, success)
+			if isHeard {
+				adds.Merge()
+			} else {
+				w.restart(func() { w.unheard(adds.Merge) })
+			}
+			w.expect(reverts, failure, "`orders.note` was removed")
+		})
+	}
+}
+
+func TestNewDbtProjectReachesANewFile(t *testing.T) {
+	w := newWorld(t)
+	p := w.open(files{"warehouse/marts/sales.yml": "models:\n  - name: sales\n    columns: [\n"})
+	w.expect(p, success)
+	w.repo.Push("main", files{"warehouse/dbt_project.yml": "name: shop\nmodel-paths: [marts]\n"})
+	w.expect(p, failure)
+}
+
+func TestFieldOfAnotherContractBearsOnItsConsumer(t *testing.T) {
+	w := newWorld(t, contracts(1, "1.0.0", "id", "reason"), files{
+		policy.Path: `consumers: [{name: finance, contract: contracts, owners: ["@acme/finance"], fields: [total, reason]}]`,
+	})
+	p := w.open(oneBreak)
+	p.Approve(w.maintainer)
+	w.expect(p, success)
+	w.repo.Push("main", contracts(1, "2.0.0", "id"))
+	w.expect(p, actionRequired, "Waiting for finance")
 }

@@ -74,7 +74,7 @@ func TestMetricsFollowAReview(t *testing.T) {
 	release()
 	w.expect(p, actionRequired)
 	w.contains(w.metrics(),
-		`countersign_queue_depth{queue="default"} 0`, `countersign_queue_oldest_age_seconds{queue="default"} 0`,
+		"countersign_database_up 1", `countersign_queue_depth{queue="default"} 0`, `countersign_queue_oldest_age_seconds{queue="default"} 0`,
 		`countersign_deliveries_total{status="202"} 3`, `countersign_verdicts_total{conclusion="action_required"} 1`,
 		`countersign_review_duration_seconds_count{outcome="completed"} 1`, `countersign_api_calls_total{method="POST",status="201"} 3`,
 		fmt.Sprintf(`countersign_api_quota_remaining{installation="%d"} %d`, w.org.InstallationID, 5000-w.org.Spent()))

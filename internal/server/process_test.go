@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -131,6 +132,30 @@ func TestKilledServerResumes(t *testing.T) {
 			w.awaitConclusion(p, success)
 		})
 	}
+}
+
+func TestReviewThatKillsItsProcessIsGivenUp(t *testing.T) {
+	t.Parallel()
+	w := newScene(t)
+	victim := w.spawn()
+	w.drain()
+	reached, ended := make(chan struct{}, 10), make(chan struct{})
+	defer close(ended)
+	w.hub.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if matches(r, "/compare/") {
+			reached <- struct{}{}
+			<-ended
+		}
+		return false
+	})
+	p := w.open(oneBreak)
+	for range 5 {
+		<-reached
+		victim.kill()
+		victim = w.spawn()
+	}
+	w.awaitFailure(p, "the server stopped several times")
+	w.drain()
 }
 
 func TestWebhookSecretIsRotatedWithoutARestart(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/internal/githubsim"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/store/storetest"
 )
 
 // recovering has the server look for what it has missed many times a second.
@@ -93,6 +95,8 @@ func TestSweepLeavesCurrentChecksAlone(t *testing.T) {
 	w.open(files{"README.md": "More\n"})
 	// The app's own comment may count as an update, once.
 	w.callsDuring(func() { w.restart(func() {}) })
+	w.callsDuring(func() { w.repo.Push("main", files{"main.go": "package main\n"}) })
+	w.callsDuring(func() { w.repo.Push("main", files{"deploy.yaml": "replicas: 2\n"}) })
 	calls := w.callsDuring(func() { w.restart(func() {}) })
 	if !slices.Contains(calls, "GET /repos/acme/shop/pulls") || slices.ContainsFunc(calls, func(c string) bool { return strings.Contains(c, "/pulls/") }) {
 		t.Errorf("want a listing and no review, got %v", calls)
@@ -114,4 +118,47 @@ func TestBackgroundWorkLeavesHalfTheQuota(t *testing.T) {
 	w.org.SetQuota(5000, 5000, time.Hour)
 	w.open(compatible)
 	w.expect(unswept, actionRequired)
+}
+
+func TestSweepFollowsTheOrganisationsPolicy(t *testing.T) {
+	w := newWorld(t, files{policy.Path: githubsim.Deleted})
+	defaults := w.org.Repo(".github", files{policy.Path: financePolicy})
+	p := w.open(compatible)
+	w.expect(p, success)
+	w.callsDuring(func() { w.restart(func() {}) })
+	w.restart(func() {
+		w.unheard(func() { defaults.Push("main", files{policy.Path: "rules: {field-added: major}\n"}) })
+	})
+	w.expect(p, failure)
+}
+
+func TestSweepSeesAPageThatIsNew(t *testing.T) {
+	w := newWorld(t)
+	branch := func() *githubsim.Pull { return w.open(files{"README.md": "More\n"}) }
+	w.unheard(func() {
+		for range 200 {
+			branch()
+		}
+	})
+	w.recovering()
+	var last *githubsim.Pull
+	w.await("a sweep", func() bool { return strings.Contains(w.logged(), "check published") })
+	w.unheard(func() { last = branch() })
+	w.awaitConclusion(last, success)
+}
+
+func TestDeliveryThatTheDatabaseRefusedIsRecoveredAtOnce(t *testing.T) {
+	w := newWorld(t)
+	p := w.open(oneBreak)
+	w.settle()
+	rename := func(from, to string) {
+		if _, err := storetest.Connect(t, w.config.Database).ExecContext(t.Context(), "ALTER TABLE "+from+" RENAME TO "+to); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rename("reviews", "lost")
+	p.Approve(w.lead)
+	w.contains(w.logged(), "delivery not stored")
+	rename("lost", "reviews")
+	w.awaitConclusion(p, success)
 }

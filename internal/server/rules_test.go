@@ -114,9 +114,10 @@ func (p proposal) breaks(tip snapshot) (breaks []breakage, inOrder bool) {
 	return breaks, inOrder
 }
 
-func (p party) isConcerned(b breakage, tip snapshot) bool {
-	// One who declares a column that the base lacks relies on all.
-	reliesOnAll := p.columns == nil || len(without(p.columns, tip[slices.Index(tableNames[:], p.table)].columns)) > 0
+func (p party) isConcerned(b breakage, fork, tip snapshot) bool {
+	// One who declares a column that the base lacks, and lacked at the fork, relies on all.
+	i := slices.Index(tableNames[:], p.table)
+	reliesOnAll := p.columns == nil || len(without(p.columns, slices.Concat(fork[i].columns, tip[i].columns))) > 0
 	return b.table == p.table && (b.column == "" || reliesOnAll || slices.Contains(p.columns, b.column))
 }
 
@@ -146,8 +147,8 @@ func (p proposal) conclusion(tip snapshot, author string, finance []string, opin
 	}
 	unclaimed := slices.Clone(breaks)
 	for _, party := range parties(finance) {
-		theirs := slices.DeleteFunc(slices.Clone(breaks), func(b breakage) bool { return !party.isConcerned(b, tip) })
-		unclaimed = slices.DeleteFunc(unclaimed, func(b breakage) bool { return party.isConcerned(b, tip) })
+		theirs := slices.DeleteFunc(slices.Clone(breaks), func(b breakage) bool { return !party.isConcerned(b, p.fork, tip) })
+		unclaimed = slices.DeleteFunc(unclaimed, func(b breakage) bool { return party.isConcerned(b, p.fork, tip) })
 		if !agree(without(party.owners, []string{author}), theirs, opinions) {
 			return actionRequired
 		}

@@ -44,7 +44,7 @@ func Open(ctx context.Context, address string) (*Store, error) {
 		return nil, err
 	}
 	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("preparing the database: %w", err), s.Close())
+		return nil, errors.Join(fmt.Errorf("preparing the database: %w", withRemedy(err)), s.Close())
 	}
 	return s, nil
 }
@@ -55,14 +55,25 @@ func Inspect(ctx context.Context, address string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkCurrent(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("reading the database: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) checkCurrent(ctx context.Context) error {
+	if err := s.db.PingContext(ctx); err != nil {
+		return err
+	}
+	// To ask for the format of any other would make a table in it.
+	if err := s.exec(ctx, `SELECT 1 FROM pulls, goose_db_version WHERE FALSE`); err != nil {
+		return fmt.Errorf("no Countersign server has used it, or it may not be read: %w", err)
+	}
 	_, isCurrent, err := s.format(ctx)
 	if err == nil && !isCurrent {
 		err = errors.New("it is from an earlier release; start `countersign serve` once to upgrade it")
 	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("reading the database: %w", err), s.Close())
-	}
-	return s, nil
+	return err
 }
 
 // meantForServer keeps a mistyped address from becoming the name of an empty database.

@@ -6,9 +6,11 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"maps"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -27,7 +29,7 @@ func openPostgres(ctx context.Context, address, replica string) (*sql.DB, engine
 	config, err := pgxpool.ParseConfig(address)
 	if err != nil {
 		// The library's error may repeat a password.
-		return nil, nil, errors.New("it is no valid URL; write it like postgres://user:password@host/database")
+		return nil, nil, errors.New("write it like postgres://user:password@host/database?sslmode=require, with valid parameters and a percent-encoded password")
 	}
 	// A replica is alive while it has a connection. The server ends those of a
 	// machine that has vanished or frozen after about half a minute.
@@ -46,6 +48,14 @@ func openPostgres(ctx context.Context, address, replica string) (*sql.DB, engine
 		return nil, nil, errors.Join(err, e.db.Close(), e.locks.Close())
 	}
 	return e.db, e, nil
+}
+
+func withRemedy(err error) error {
+	const insufficientPrivilege = "42501"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == insufficientPrivilege {
+		return fmt.Errorf("%w; the user must own the database", refusal)
+	}
+	return err
 }
 
 func (*postgres) dialect() goose.Dialect { return goose.DialectPostgres }

@@ -81,6 +81,11 @@ func (q Queries) Observe(ctx context.Context, k Key, head, trunk string, open bo
 		k.Repository, k.Number, head, trunk, open, at.Unix())
 }
 
+// Abandon takes the pull requests of a repository that is out of reach for closed.
+func (q Queries) Abandon(ctx context.Context, repository int64) error {
+	return q.exec(ctx, `UPDATE pulls SET is_open = FALSE, done = wanted, due_at = 0 WHERE repository_id = $1`, repository)
+}
+
 // ClearDue notes that a verdict no longer expires.
 func (q Queries) ClearDue(ctx context.Context, k Key) error {
 	return q.exec(ctx, `UPDATE pulls SET due_at = 0 WHERE repository_id = $1 AND number = $2`, k.Repository, k.Number)
@@ -94,7 +99,8 @@ func (q Queries) Due(ctx context.Context, now time.Time) ([]Key, error) {
 // Want counts one more reason to review a pull request, and returns its installation.
 func (q Queries) Want(ctx context.Context, k Key, force bool, delivery string) (installation int64, _ error) {
 	return first(list(ctx, q, func(id *int64) []any { return []any{id} }, `
-		UPDATE pulls SET wanted = wanted + 1, forced = CASE WHEN $3 THEN wanted + 1 ELSE forced END, delivery = $4
+		UPDATE pulls SET wanted = wanted + 1, forced = CASE WHEN $3 THEN wanted + 1 ELSE forced END,
+			delivery = CASE WHEN $4 = '' AND wanted > done THEN delivery ELSE $4 END
 		WHERE repository_id = $1 AND number = $2 RETURNING installation_id`, k.Repository, k.Number, force, delivery))
 }
 

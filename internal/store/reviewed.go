@@ -11,9 +11,12 @@ import (
 type Reviewed struct {
 	Head string `json:"head"`
 	Base string `json:"base"`
-	// Tip is the commit that the base was at, and MergeBase where the head left that.
-	Tip       string           `json:"tip"`
-	MergeBase string           `json:"merge_base"`
+	// Tip is the commit that the base was at, and Fork how the head left that.
+	Tip  string      `json:"tip"`
+	Fork review.Fork `json:"fork"`
+	// Defaults is the id of the organisation's policy, or empty if there is none. It is
+	// nil where that did not matter.
+	Defaults  *string          `json:"defaults,omitempty"`
 	UpdatedAt time.Time        `json:"updated_at"`
 	Footprint review.Footprint `json:"footprint"`
 	// OnPeople is set where it mattered who has approved, and who is in which team.
@@ -22,9 +25,21 @@ type Reviewed struct {
 
 // SetReviewed records a completed review, and when its verdict may change by itself.
 func (q Queries) SetReviewed(ctx context.Context, k Key, r Reviewed, due time.Time) error {
-	return q.exec(ctx, `UPDATE pulls SET reviewed = $3, due_at = $4 WHERE repository_id = $1 AND number = $2`,
-		k.Repository, k.Number, asJSON(&r), max(0, due.Unix()))
+	return q.exec(ctx, `UPDATE pulls SET reviewed = $3, due_at = $4, holds_at = $5 WHERE repository_id = $1 AND number = $2`,
+		k.Repository, k.Number, asJSON(&r), max(0, due.Unix()), tipOf(r.Base, r.Tip))
 }
+
+func tipOf(branch, commit string) string { return commit + " " + branch }
+
+// CarryOver notes that the reviews which held before a push hold after it, but for
+// those of pull requests that have been woken.
+func (q Queries) CarryOver(ctx context.Context, repository int64, branch, before, after string) error {
+	return q.exec(ctx, `UPDATE pulls SET holds_at = $3 WHERE repository_id = $1 AND holds_at = $2 AND is_open AND wanted = done`,
+		repository, tipOf(branch, before), tipOf(branch, after))
+}
+
+// HoldsAt reports whether the last review is known to hold with the base at a commit.
+func (k Known) HoldsAt(tip string) bool { return k.holdsAt == tipOf(k.Reviewed.Base, tip) }
 
 // A Known pull request is one that is open as far as the store knows.
 type Known struct {
@@ -35,13 +50,14 @@ type Known struct {
 	Unsettled bool
 	// Reviewed is zero if it never was.
 	Reviewed Reviewed
+	holdsAt  string
 }
 
 // KnownIn returns those of a repository.
 func (q Queries) KnownIn(ctx context.Context, repository int64) ([]Known, error) {
 	return list(ctx, q, func(k *Known) []any {
-		return []any{&k.Repository, &k.Number, &k.Base, &k.Trunk, &k.Unsettled, asJSON(&k.Reviewed)}
+		return []any{&k.Repository, &k.Number, &k.Base, &k.Trunk, &k.Unsettled, asJSON(&k.Reviewed), &k.holdsAt}
 	}, `
-		SELECT repository_id, number, event_base, trunk, wanted > done, reviewed FROM pulls
+		SELECT repository_id, number, event_base, trunk, wanted > done, reviewed, holds_at FROM pulls
 		WHERE repository_id = $1 AND (is_open OR wanted > done) ORDER BY number`, repository)
 }

@@ -36,6 +36,9 @@ func openSQLite(path string, readOnly bool) (*sql.DB, engine, error) {
 		_, err = os.Stat(path)
 	} else if locked, failure := e.process.TryLock(); !locked {
 		err = cmp.Or(failure, fmt.Errorf("another process is using %s; several need PostgreSQL", path))
+	} else if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		// SQLite would let everyone read a new one.
+		file.Close()
 	}
 	if err != nil {
 		return nil, nil, err

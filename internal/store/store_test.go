@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -125,7 +126,7 @@ func TestWriteThatFailsTakesNoOtherWithIt(t *testing.T) {
 	for i := range 60 {
 		writers.Go(func() {
 			id, want := fmt.Sprint(i), map[int]error{0: refused}[i%7]
-			err := s.UpdateTogether(ctx, func(tx store.Tx) error {
+			err := s.UpdateTogether(ctx, func(ctx context.Context, tx store.Tx) error {
 				_, err := tx.Accept(ctx, id, "push", time.Now())
 				return errors.Join(err, want)
 			})
@@ -135,4 +136,15 @@ func TestWriteThatFailsTakesNoOtherWithIt(t *testing.T) {
 		})
 	}
 	writers.Wait()
+}
+
+func TestInspectingLeavesAnotherDatabaseAlone(t *testing.T) {
+	address := storetest.New(t)
+	db := behind(t, address, `CREATE TABLE other (id INTEGER)`)
+	if _, err := store.Inspect(t.Context(), address); err == nil || !strings.Contains(err.Error(), "no Countersign server has used it") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := db.ExecContext(t.Context(), `SELECT 1 FROM goose_db_version`); err == nil {
+		t.Error("made a table")
+	}
 }

@@ -2,12 +2,15 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"sync"
+	"time"
 )
 
 // A write is one caller's part of a shared transaction.
 type write struct {
-	do   func(Tx) error
+	do   func(context.Context, Tx) error
 	done chan error
 }
 
@@ -21,7 +24,7 @@ type writes struct {
 
 // UpdateTogether is Update for work that may share its transaction with whatever else
 // is waiting, so that a burst waits for few commits. It may run do twice.
-func (s *Store) UpdateTogether(ctx context.Context, do func(Tx) error) error {
+func (s *Store) UpdateTogether(ctx context.Context, do func(context.Context, Tx) error) error {
 	w := write{do, make(chan error, 1)}
 	s.writes.mu.Lock()
 	s.writes.waiting = append(s.writes.waiting, w)
@@ -45,22 +48,34 @@ func (w *writes) take() []write {
 
 func (s *Store) commitWaiting(ctx context.Context) {
 	for batch := s.writes.take(); len(batch) > 0; batch = s.writes.take() {
-		var spoiled bool
-		err := s.Update(ctx, func(tx Tx) error {
-			for _, w := range batch {
-				if err := w.do(tx); err != nil {
-					spoiled = len(batch) > 1
-					return err
-				}
-			}
-			return nil
-		})
+		isOnesFault, err := s.commit(ctx, batch...)
 		for _, w := range batch {
-			// One's failure is not the others'.
-			if spoiled {
-				err = s.Update(ctx, w.do)
+			if isOnesFault && len(batch) > 1 {
+				_, err = s.commit(ctx, w)
 			}
 			w.done <- err
 		}
 	}
+}
+
+func (s *Store) commit(ctx context.Context, batch ...write) (isOnesFault bool, err error) {
+	// Nobody waits longer for the answer to a delivery.
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	// In this goroutine a bug would end the process, out of any caller's reach.
+	defer func() {
+		if p := recover(); p != nil {
+			isOnesFault, err = true, fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	err = s.Update(ctx, func(tx Tx) error {
+		for _, w := range batch {
+			if err := w.do(ctx, tx); err != nil {
+				isOnesFault = ctx.Err() == nil
+				return err
+			}
+		}
+		return nil
+	})
+	return isOnesFault, err
 }

@@ -21,10 +21,9 @@ func (r *run) record(ctx context.Context, a *review.Assessment) error {
 		Conclusion: string(conclusions[a.Verdict()]), Title: report.Headline(a), Contracts: contractsOf(a),
 		Ripe: r.isRipe(a), Paused: r.pull.Draft, Breaks: a.Fingerprints(), Outstanding: a.Outstanding(), Admins: a.Admins,
 	}
-	reviewed := store.Reviewed{
-		Head: r.pull.Head, Base: r.pull.Base, Tip: r.tip, MergeBase: r.mergeBase, UpdatedAt: r.pull.UpdatedAt,
-		Footprint: a.Footprint, OnPeople: len(a.Requirements) > 0,
-	}
+	reviewed := r.basis
+	reviewed.Head, reviewed.Base, reviewed.UpdatedAt = r.pull.Head, r.pull.Base, r.pull.UpdatedAt
+	reviewed.Footprint, reviewed.OnPeople = a.Footprint, len(a.Requirements) > 0
 	return r.Store.Update(ctx, func(tx store.Tx) error {
 		was, err := tx.Standing(ctx, key)
 		if err := errors.Join(err, tx.SetReviewed(ctx, key, reviewed, a.Expires)); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -107,7 +106,7 @@ func (r *run) othersAtHead(ctx context.Context) ([]github.Pull, error) {
 // have changed while it was judged.
 func (r *run) stillCurrent(ctx context.Context, a *review.Assessment) error {
 	var now github.Pull
-	tip := r.tip
+	tip := r.basis.Tip
 	var group errgroup.Group
 	group.Go(func() (err error) {
 		now, err = r.open(r.named()).Pull(ctx, r.pull.Number)
@@ -124,7 +123,7 @@ func (r *run) stillCurrent(ctx context.Context, a *review.Assessment) error {
 	}
 	known, err := r.Store.Pull(ctx, r.known.Key)
 	isSame := now.Open && now.Head == r.pull.Head && now.Base == r.pull.Base && !now.UpdatedAt.After(r.pull.UpdatedAt)
-	if err == nil && (!isSame || tip != r.tip || known.Wanted != r.known.Wanted) {
+	if err == nil && (!isSame || tip != r.basis.Tip || known.Wanted != r.known.Wanted) {
 		return errOvertaken
 	}
 	return err
@@ -164,14 +163,21 @@ func (r *run) publish(ctx context.Context, c github.Check, force bool) error {
 	// What stands is in doubt after an attempt without an answer, and after the
 	// database has been restored from a backup.
 	var latest github.Run
-	if last.Digest == written.Digest && !force || last.Attempted && last.Digest == "" {
-		if latest, err = r.repo.LatestRun(ctx, c.Head); err != nil || last.Digest != "" && latest.ID == last.RunID {
+	isUnchanged, isUnanswered := last.Digest == written.Digest && !force, last.Attempted && last.Digest == ""
+	if isUnchanged || isUnanswered {
+		if latest, err = r.repo.LatestRun(ctx, c.Head); err != nil {
 			return err
 		}
 	}
+	if isUnchanged && latest.ID == last.RunID {
+		return nil
+	}
+	if err := r.lock.Held(ctx); err != nil {
+		return err
+	}
 	// From here until GitHub's answer is stored, either result may stand.
 	pending := store.Check{RunID: last.RunID, MayPass: last.MayPass || written.MayPass}
-	if err := errors.Join(r.lock.Held(ctx), r.Store.SetCheck(ctx, repository, c.Head, pending, r.Now())); err != nil {
+	if err := r.Store.SetCheck(ctx, repository, c.Head, pending, r.Now()); err != nil {
 		return err
 	}
 	if latest.ID != last.RunID && latest.Shows(c) {

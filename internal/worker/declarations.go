@@ -17,8 +17,9 @@ import (
 // A readJob brings a repository's declarations up to date.
 type readJob struct {
 	Repository int64 `json:"repository"`
-	// Before is where the default branch was before a push, if that is the occasion.
+	// Before and After are those of a push to the default branch, if that is the occasion.
 	Before string `json:"before"`
+	After  string `json:"after"`
 }
 
 func (readJob) Kind() string                 { return "read" }
@@ -32,11 +33,6 @@ const (
 )
 
 func (q *Queue) workOnRead(ctx context.Context, job *river.Job[readJob]) error {
-	lock, err := q.Store.Lock(ctx, fmt.Sprint("declarations ", job.Args.Repository))
-	if err != nil {
-		return err
-	}
-	defer lock.Release()
 	listed, err := q.Store.Repository(ctx, job.Args.Repository)
 	if err != nil || listed.ID == 0 {
 		return err
@@ -46,6 +42,11 @@ func (q *Queue) workOnRead(ctx context.Context, job *river.Job[readJob]) error {
 		return err
 	}
 	defer done()
+	lock, err := q.Store.Lock(ctx, fmt.Sprint("declarations ", listed.ID))
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
 	repo, tip := q.open(listed.Repository), ""
 	if job.Args.Before != "" {
 		tip, err = repo.Tip(ctx, listed.DefaultBranch)
@@ -53,8 +54,8 @@ func (q *Queue) workOnRead(ctx context.Context, job *river.Job[readJob]) error {
 	if err == nil {
 		err = q.read(ctx, repo, listed, tip)
 	}
-	if err == nil && tip != "" && tip == job.Args.Before && time.Since(job.CreatedAt) < patience {
-		return river.JobSnooze(5 * q.RetryDelay) // the API does not show the push yet
+	if err == nil && tip != "" && time.Since(job.CreatedAt) < patience && lagsBehind(ctx, repo, tip, job.Args.Before, job.Args.After) {
+		return river.JobSnooze(5 * q.RetryDelay)
 	} else if err == nil {
 		return nil
 	}

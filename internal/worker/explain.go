@@ -16,7 +16,7 @@ import (
 func (r *run) explain(ctx context.Context, failure error, attempt int, retrying bool) {
 	head := cmp.Or(r.pull.Head, r.known.Event.Head)
 	closed := !r.pull.Open && (r.pull.Head != "" || r.known.Event.Closed)
-	if r.checked || closed || head == "" || errors.Is(ctx.Err(), context.Canceled) {
+	if r.checked || closed || head == "" {
 		return
 	}
 	// The failure may be that the job's time ran out.
@@ -30,7 +30,9 @@ func (r *run) explain(ctx context.Context, failure error, attempt int, retrying 
 	cause, wait := causeOf(failure)
 	last, err := r.Store.Check(ctx, r.known.Repo.ID, head)
 	// A short rate limit is no failure yet, and to call during one would prolong it.
-	if err == nil && (attempt == 1 && wait == 0 || 0 < wait && wait <= time.Minute) && !last.MayPass {
+	isBrief := 0 < wait && wait <= time.Minute
+	isFirst := attempt == 1 && wait == 0
+	if err == nil && (isFirst || isBrief) && !last.MayPass {
 		return
 	}
 	c := github.Check{Head: head, Number: r.known.Key.Number, Conclusion: github.Failure}
@@ -47,6 +49,22 @@ func (r *run) explain(ctx context.Context, failure error, attempt int, retrying 
 	}
 }
 
+// mostCrashes keeps a review that kills its process from killing one after the other.
+const mostCrashes = 4
+
+var errCrashes = errors.New("the server stopped several times during this review, perhaps for lack of memory")
+
+// giveUp fails the check, and has no sweep take it up again.
+func (r *run) giveUp(ctx context.Context) error {
+	r.log.Error("review given up", "error", errCrashes)
+	r.explain(ctx, errCrashes, mostCrashes, false)
+	k := r.known
+	return r.Store.Update(ctx, func(tx store.Tx) error {
+		_, err := tx.Finish(ctx, k.Key, k.Wanted)
+		return errors.Join(err, tx.SetReviewed(ctx, k.Key, store.Reviewed{Head: k.Event.Head, Base: k.Event.Base}, time.Time{}))
+	})
+}
+
 // causeOf describes a failure in words that can be shown anywhere, and returns
 // the wait of a rate limit.
 func causeOf(failure error) (cause string, wait time.Duration) {
@@ -55,8 +73,8 @@ func causeOf(failure error) (cause string, wait time.Duration) {
 		return call.Public(), call.Wait
 	case errors.Is(failure, context.DeadlineExceeded):
 		return "the review took too long.", 0
-	case errors.Is(failure, errUnknownEntry):
-		return errUnknownEntry.Error() + ".", 0
+	case errors.Is(failure, errUnknownEntry), errors.Is(failure, errCrashes):
+		return failure.Error() + ".", 0
 	}
 	return "an error inside Countersign, which its log describes.", 0
 }

@@ -81,7 +81,7 @@ func (r *run) judgeChain(ctx context.Context, group store.Group) (worst judged, 
 		if group.Parent == tip {
 			return worst, nil
 		}
-		if common, err := r.repo.MergeBase(ctx, tip, group.Parent); err != nil || common == group.Parent {
+		if fork, err := r.repo.Compare(ctx, tip, group.Parent); err != nil || fork.MergeBase == group.Parent {
 			return worst, err
 		}
 		if group, err = r.Store.Group(ctx, r.known.Repo.ID, group.Parent); err != nil {

@@ -42,22 +42,24 @@ func (q *Queue) workOnList(ctx context.Context, job *river.Job[listJob]) error {
 		q.Log.Warn("repositories not listed", "installation", installation, "error", err)
 		return retry(err)
 	}
+	known, err := q.Store.Repositories(ctx, installation)
+	if err != nil {
+		return err
+	}
 	// Short transactions let deliveries in between. A change of one repository is
 	// never split, and the listing counts as done only after the last.
-	known, err := q.Store.Repositories(ctx, installation)
 	for some := range slices.Chunk(listings, 20) {
+		err := q.Store.Update(ctx, func(tx store.Tx) error {
+			for _, l := range some {
+				if err := q.enlist(ctx, tx, job.Args, l); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		err = q.Store.Update(ctx, func(tx store.Tx) (err error) {
-			for i := 0; i < len(some) && err == nil; i++ {
-				err = q.enlist(ctx, tx, job.Args, some[i])
-			}
-			return err
-		})
-	}
-	if err != nil {
-		return err
 	}
 	return q.Store.Update(ctx, func(tx store.Tx) error {
 		if err := q.delist(ctx, tx, installation, known, listings); err != nil {
@@ -96,7 +98,7 @@ func (q *Queue) delist(ctx context.Context, tx store.Tx, installation int64, kno
 		} else if now.Installation != installation {
 			continue
 		}
-		if err := errors.Join(q.wakeConcerned(ctx, tx, r.ID), tx.RemoveRepository(ctx, r.ID)); err != nil {
+		if err := errors.Join(q.wakeConcerned(ctx, tx, r.ID), tx.RemoveRepository(ctx, r.ID), tx.Abandon(ctx, r.ID)); err != nil {
 			return err
 		}
 	}
@@ -138,7 +140,7 @@ func (q *Queue) enlist(ctx context.Context, tx store.Tx, job listJob, l github.L
 	if is.Read {
 		return nil
 	}
-	_, err = q.client.InsertTx(ctx, tx.SQL, readJob{Repository: l.ID}, once(forUpkeep))
+	_, err = q.client.InsertTx(ctx, tx.SQL, readJob{Repository: l.ID}, once(forConsequence))
 	return err
 }
 

@@ -14,7 +14,7 @@ import (
 // Record implements webhooks.Recorder.
 func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 	repo := store.Repository{ID: e.Repository.ID, Installation: e.Installation, Owner: e.Repository.Owner, Name: e.Repository.Name}
-	return q.Store.UpdateTogether(ctx, func(tx store.Tx) error {
+	err := q.Store.UpdateTogether(ctx, func(ctx context.Context, tx store.Tx) error {
 		if isNew, err := tx.Accept(ctx, e.Delivery, e.Name, q.Now()); !isNew {
 			return err
 		}
@@ -48,6 +48,10 @@ func (q *Queue) Record(ctx context.Context, e webhooks.Event) error {
 		}
 		return q.wake(ctx, tx, o, keys...)
 	})
+	if err != nil {
+		q.hasRefused.Store(true)
+	}
+	return err
 }
 
 func recordPull(ctx context.Context, tx store.Tx, repo store.Repository, e webhooks.Event) ([]store.Key, error) {
@@ -72,7 +76,7 @@ func (q *Queue) keepIndex(ctx context.Context, tx store.Tx, e webhooks.Event) er
 			return err
 		}
 		if listed.Installation == e.Installation && listed.DefaultBranch == e.Push.Branch {
-			job = readJob{listed.ID, e.Push.Before}
+			job = readJob{listed.ID, e.Push.Before, e.Push.After}
 		}
 	} else if !e.RepositoriesChanged {
 		return nil

@@ -32,8 +32,8 @@ type run struct {
 	pull github.Pull
 	// lock is that of the commit whose check is being worked on.
 	lock *store.Lock
-	// tip is the commit that the base was at, and mergeBase where the head left that.
-	tip, mergeBase string
+	// basis is what the review has gone by so far.
+	basis store.Reviewed
 	// checked is set once the check run shows this review's result.
 	checked bool
 	// preface goes before the comment where the check shows a worse result.
@@ -57,9 +57,15 @@ func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
 	defer done()
 	r := &run{Queue: q, known: known, repo: q.open(known.Repo)}
 	r.log = q.Log.With("repository", r.repo.FullName(), "pull", known.Key.Number, "delivery", known.Delivery)
+	// An attempt that has left no error did not end.
+	if job.Attempt-len(job.Errors) > mostCrashes+1 {
+		return r.giveUp(ctx)
+	}
 	switch err := r.timed(ctx); {
 	case errors.Is(err, errOvertaken):
 		return river.JobSnooze(0)
+	case err != nil && errors.Is(ctx.Err(), context.Canceled):
+		return err // the server is stopping
 	case err != nil:
 		r.log.Warn("review failed", "attempt", job.Attempt, "error", err)
 		r.explain(ctx, err, job.Attempt, job.Attempt < job.MaxAttempts)
@@ -135,8 +141,6 @@ func (r *run) observe(ctx context.Context) error {
 		head := r.pull.Head
 		if !r.pull.Open {
 			head = ""
-		}
-		if !r.pull.Open {
 			if err := r.recordEnd(ctx, tx); err != nil {
 				return err
 			}
@@ -160,5 +164,5 @@ const patience = 2 * time.Minute
 func (r *run) apiLags() bool {
 	e := r.known.Event
 	differs := e.Head != r.pull.Head || e.Base != r.pull.Base || e.Closed == r.pull.Open
-	return differs && !r.pull.UpdatedAt.After(e.At) && time.Since(e.At) < patience
+	return differs && r.pull.MergedAt.IsZero() && !r.pull.UpdatedAt.After(e.At) && time.Since(e.At) < patience
 }

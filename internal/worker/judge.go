@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -77,13 +78,13 @@ func (r *run) assess(ctx context.Context, p github.Pull) (*review.Assessment, er
 	if err != nil {
 		return nil, err
 	}
-	var mergeBase string
+	var fork review.Fork
 	var group errgroup.Group
 	if last := r.known.Reviewed; last.Head == p.Head && last.Tip == tip {
-		mergeBase = last.MergeBase
+		fork = last.Fork
 	} else {
 		group.Go(func() (err error) {
-			mergeBase, err = r.repo.MergeBase(ctx, tip, p.Head)
+			fork, err = r.repo.Compare(ctx, tip, p.Head)
 			return err
 		})
 	}
@@ -94,10 +95,10 @@ func (r *run) assess(ctx context.Context, p github.Pull) (*review.Assessment, er
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	if p.Number == r.pull.Number && r.tip == "" {
-		r.tip, r.mergeBase = tip, mergeBase
+	if p.Number == r.pull.Number && r.basis.Tip == "" {
+		r.basis.Tip, r.basis.Fork = tip, fork
 	}
-	return r.assessCommits(ctx, p, tip, mergeBase, p.Head)
+	return r.assessCommits(ctx, p, tip, fork.MergeBase, p.Head)
 }
 
 func (r *run) assessCommits(ctx context.Context, p github.Pull, tip, mergeBase, head string) (_ *review.Assessment, err error) {
@@ -105,8 +106,9 @@ func (r *run) assessCommits(ctx context.Context, p github.Pull, tip, mergeBase, 
 	in := review.Input{
 		Repository: own.FullName(), Branch: p.Base, Public: p.Public, Now: r.Now(),
 		Organisation: organisation{r.Queue, ctx, own}, History: r.repo.History(ctx, p.Base, tip),
-		DefaultPolicy: defaultPolicy(ctx, r.repo), Memory: memory{r.catalogs, own},
+		Memory: memory{r.catalogs, own},
 	}
+	in.DefaultPolicy = defaultPolicy(ctx, r.repo, func(id string) { r.basis.Defaults = cmp.Or(r.basis.Defaults, &id) })
 	if p.Trunk != "" {
 		trunk, err := r.repo.Tip(ctx, p.Trunk)
 		if err != nil {
@@ -132,10 +134,11 @@ func (r *run) assessCommits(ctx context.Context, p github.Pull, tip, mergeBase, 
 	return review.Assess(in)
 }
 
-func defaultPolicy(ctx context.Context, repo *github.Repo) func() (*review.PolicyFile, error) {
+// defaultPolicy fetches it when it is first asked for, and then tells seen its id.
+func defaultPolicy(ctx context.Context, repo *github.Repo, seen func(id string)) func() (*review.PolicyFile, error) {
 	return sync.OnceValues(func() (*review.PolicyFile, error) {
 		file, ok, err := repo.DefaultPolicy(ctx)
-		if !ok {
+		if seen(file.ID); !ok {
 			return nil, err
 		}
 		return &review.PolicyFile{Path: defaultPolicyName, File: file}, nil

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -50,6 +51,8 @@ type Queue struct {
 	client   *river.Client[*sql.Tx]
 	turns    turns
 	catalogs *cache.Cache[*catalog.Catalog]
+	// hasRefused is set where a delivery could not be stored.
+	hasRefused atomic.Bool
 	// stopTime ends keepTime, and waits for that.
 	stopTime func()
 }
@@ -219,4 +222,8 @@ type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
+
+func (q *Queue) open(r store.Repository) *github.Repo {
+	return q.App.Repo(r.Installation, r.Owner, r.Name)
 }

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -27,51 +26,67 @@ const (
 	redeliveryWindow = 7 * 24 * time.Hour
 	// listingLag allows for a delivery that is listed after later ones.
 	listingLag = 10 * time.Minute
+	// mostListed is what one job has the time for.
+	mostListed = 20_000
 )
+
+// recoverRefused spares what could not be stored the wait for the next interval.
+func (q *Queue) recoverRefused(ctx context.Context) error {
+	if !q.hasRefused.Swap(false) {
+		return nil
+	}
+	// GitHub takes a moment to list a delivery.
+	_, err := q.client.Insert(ctx, recoverJob{}, &river.InsertOpts{ScheduledAt: time.Now().Add(5 * q.RetryDelay)})
+	if err != nil {
+		q.hasRefused.Store(true)
+	}
+	return err
+}
 
 func (q *Queue) workOnRecover(ctx context.Context, _ *river.Job[recoverJob]) error {
 	recovered, err := q.Store.Recovered(ctx)
 	if err != nil {
 		return err
 	}
-	since := recovered.Add(-listingLag)
-	if earliest := q.Now().Add(-redeliveryWindow); since.Before(earliest) {
-		since = earliest
-	}
-	deliveries, err := q.App.Deliveries(ctx, since)
-	if err == nil && len(deliveries) > 0 {
-		if err = q.redeliver(ctx, deliveries); err == nil {
-			err = q.Store.SetRecovered(ctx, deliveries[0].At)
-		}
-	}
+	newest, err := q.redeliverSince(ctx, recovered.Add(-listingLag))
 	if err != nil {
 		q.Log.Warn("failed deliveries not recovered", "error", err)
+		return retry(err)
 	}
-	return retry(err)
+	return q.Store.SetRecovered(ctx, newest)
 }
 
-// redeliver takes deliveries newest first, and asks for the oldest first. One that
-// fails again is listed anew.
-func (q *Queue) redeliver(ctx context.Context, deliveries []github.Delivery) error {
-	settled := map[string]bool{}
-	for _, d := range deliveries {
-		// What was refused for its content would be refused again.
-		isFinal := d.Status/100 == 2 || d.Status == http.StatusBadRequest || d.Status == http.StatusRequestEntityTooLarge
-		settled[d.GUID] = settled[d.GUID] || isFinal || !webhooks.Handles(d.Event)
+// redeliverSince goes from the newest delivery back. One that fails again is listed anew.
+func (q *Queue) redeliverSince(ctx context.Context, since time.Time) (newest time.Time, _ error) {
+	seen, listed := map[string]bool{}, 0
+	for d, err := range q.App.Deliveries(ctx) {
+		if err != nil || d.At.Before(since) || q.Now().Sub(d.At) > redeliveryWindow {
+			return newest, err
+		}
+		if listed++; listed == 1 {
+			newest = d.At
+		} else if listed > mostListed {
+			q.Log.Warn("older deliveries are left to the sweep", "before", d.At)
+			break
+		}
+		if !seen[d.GUID] && d.HasFailed() && webhooks.Handles(d.Event) {
+			if err := q.redeliver(ctx, d); err != nil {
+				return newest, err
+			}
+		}
+		seen[d.GUID] = true
 	}
-	for _, d := range slices.Backward(deliveries) {
-		if settled[d.GUID] {
-			continue
-		}
-		settled[d.GUID] = true
-		accepted, err := q.Store.Accepted(ctx, d.GUID)
-		if err == nil && !accepted {
-			q.Log.Info("delivery asked for again", "delivery", d.GUID, "event", d.Event)
-			err = q.App.Redeliver(ctx, d.ID)
-		}
-		if err != nil {
-			return err
-		}
+	return newest, nil
+}
+
+func (q *Queue) redeliver(ctx context.Context, d github.Delivery) error {
+	// What was refused for its content would be refused again.
+	if d.Status == http.StatusBadRequest || d.Status == http.StatusRequestEntityTooLarge {
+		return nil
 	}
-	return nil
+	if accepted, err := q.Store.Accepted(ctx, d.GUID); accepted || err != nil {
+		return err
+	}
+	q.Log.Info("delivery asked for again", "delivery", d.GUID, "event", d.Event)
+	return q.App.Redeliver(ctx, d.ID)
 }

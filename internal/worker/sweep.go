@@ -84,11 +84,18 @@ func (q *Queue) sweep(ctx context.Context, repository store.Repository) error {
 	}
 	var stale []github.Pull
 	tips := map[string]func() (string, error){}
+	defaults := sync.OnceValue(func() string {
+		file, _, err := repo.DefaultPolicy(ctx)
+		if err != nil {
+			return "unknown"
+		}
+		return file.ID
+	})
 	for _, p := range open {
 		if tips[p.Base] == nil {
 			tips[p.Base] = sync.OnceValues(func() (string, error) { return repo.Tip(ctx, p.Base) })
 		}
-		if isStale(known[p.Number], p, tips[p.Base]) {
+		if isStale(known[p.Number], p, tips[p.Base], defaults) {
 			stale = append(stale, p)
 		}
 		delete(known, p.Number)
@@ -107,16 +114,18 @@ func (q *Queue) sweep(ctx context.Context, repository store.Repository) error {
 	})
 }
 
-func isStale(known store.Known, p github.Pull, tip func() (string, error)) bool {
+func isStale(known store.Known, p github.Pull, tip func() (string, error), defaults func() string) bool {
 	last := known.Reviewed
 	switch {
 	case known.Unsettled || last.Head != p.Head || last.Base != p.Base:
 		return true
 	case last.Footprint.IsEmpty():
-		return false
-	case last.OnPeople || p.UpdatedAt.After(last.UpdatedAt):
+		if !last.Fork.MayMove() {
+			return false
+		}
+	case last.OnPeople || p.Trunk != "" || p.UpdatedAt.After(last.UpdatedAt) || last.Defaults != nil && *last.Defaults != defaults():
 		return true
 	}
 	now, _ := tip()
-	return now != last.Tip
+	return !known.HoldsAt(now)
 }

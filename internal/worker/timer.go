@@ -15,26 +15,29 @@ func (q *Queue) keepTime(ctx context.Context) {
 	// A query that is cut short would take its connection with it.
 	whole := context.WithoutCancel(ctx)
 	often, rarely := time.Tick(time.Second), time.Tick(q.RecoveryInterval)
-	for {
+	for wasDown := false; ; {
 		var err error
 		select {
 		case <-ctx.Done():
 			return
 		case <-often:
-			err = errors.Join(q.wakeDue(whole), q.rescue(whole))
+			err = errors.Join(q.wakeDue(whole), q.rescue(whole), q.recoverRefused(whole))
 		case <-rarely:
 			err = q.forgetUninstalled(whole)
 		}
-		if err != nil {
-			q.Log.Warn("the database did not answer", "error", err)
+		if err != nil && !wasDown {
+			q.Log.Error("the database does not answer", "error", err)
+		} else if err == nil && wasDown {
+			q.Log.Info("the database answers again")
 		}
+		wasDown = err != nil
 	}
 }
 
 func (q *Queue) rescue(ctx context.Context) error {
 	some, err := q.Store.Rescue(ctx)
 	if some {
-		q.Log.Warn("jobs of a replica that has died are taken up")
+		q.Log.Warn("jobs of a replica that has died or lost its connections are taken up")
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/store"
 )
 
@@ -40,12 +41,26 @@ func (q *Queue) wake(ctx context.Context, tx store.Tx, o occasion, keys ...store
 
 // hasten has a job that was put off start now, unless it would only lose its place in line.
 func (q *Queue) hasten(ctx context.Context, tx store.Tx, job *rivertype.JobRow, installation int64, priority int) (err error) {
-	isPutOff := job.State != rivertype.JobStateRunning && (job.State != rivertype.JobStateAvailable || job.ScheduledAt.After(time.Now()))
-	if isPutOff && (priority < job.Priority || len(job.Errors) > 0 || q.turns.hasRoom(installation)) {
+	isDue := job.State == rivertype.JobStateAvailable && !job.ScheduledAt.After(time.Now())
+	isInLine := len(job.Errors) == 0 && priority >= job.Priority && !q.turns.hasRoom(installation)
+	if job.State != rivertype.JobStateRunning && !isDue && !isInLine {
 		_, err = q.client.JobRetryTx(ctx, tx.SQL, job.ID)
 	}
 	if err == nil && priority < job.Priority {
 		err = tx.Hasten(ctx, job.ID, priority)
 	}
 	return err
+}
+
+func (q *Queue) wakeListed(ctx context.Context, tx store.Tx, repo store.Repository, pulls []github.Pull, o occasion) error {
+	for _, p := range pulls {
+		key, err := tx.Remember(ctx, repo, p.Number, sighting(p))
+		if err != nil {
+			return err
+		}
+		if err := q.wake(ctx, tx, o, key); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -2,6 +2,8 @@
 
 -- What its last completed review went by, as JSON.
 ALTER TABLE pulls ADD COLUMN reviewed TEXT;
+-- The latest commit of its base, and that branch, at which that review is known to hold.
+ALTER TABLE pulls ADD COLUMN holds_at TEXT NOT NULL DEFAULT '';
 -- The last delivery that gave a reason to review it, for the log.
 ALTER TABLE pulls ADD COLUMN delivery TEXT NOT NULL DEFAULT '';
 -- When it was last looked at, and when a check was written, for pruning.

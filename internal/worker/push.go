@@ -42,22 +42,37 @@ func (q *Queue) workOnPush(ctx context.Context, job *river.Job[pushJob]) error {
 	defer done()
 	repo := q.open(push.Repo)
 	footprint := q.footprintOf(ctx, repo, push)
-	if footprint.IsEmpty() {
-		return nil
+	var pushed review.Fork
+	var isLate bool
+	if !footprint.IsEmpty() {
+		if pushed, err = repo.Compare(ctx, push.Before, push.After); err != nil {
+			pushed.HasMore = true
+		}
+		// This comes first, so that whoever is woken after it sees the push.
+		tip, err := repo.Tip(ctx, push.Branch)
+		isLate = err != nil && !github.IsNotFound(err) || err == nil && lagsBehind(ctx, repo, tip, push.Before, push.After)
 	}
-	// This comes first, so that whoever is woken after it sees the push.
-	tip, _ := repo.Tip(ctx, push.Branch)
 	err = q.Store.Update(ctx, func(tx store.Tx) error {
-		keys, err := concernedBy(ctx, tx, push, footprint)
+		keys, err := concernedBy(ctx, tx, push, footprint, pushed)
 		if isOfDefaults && footprint.Everything && err == nil {
 			keys, err = tx.OpenIn(ctx, push.Repo.Installation)
 		}
-		return errors.Join(err, q.wake(ctx, tx, occasion{priority: forConsequence, delivery: push.Delivery}, keys...))
+		return errors.Join(err, q.wake(ctx, tx, occasion{priority: forConsequence, delivery: push.Delivery}, keys...),
+			tx.CarryOver(ctx, push.Repo.ID, push.Branch, push.Before, push.After))
 	})
-	if err == nil && tip == push.Before && time.Since(job.CreatedAt) < patience {
-		return river.JobSnooze(5 * q.RetryDelay) // the API does not show the push yet
+	if err == nil && isLate && time.Since(job.CreatedAt) < patience {
+		return river.JobSnooze(5 * q.RetryDelay)
 	}
 	return err
+}
+
+// lagsBehind reports whether the API, which gives that tip, may not show a push yet.
+func lagsBehind(ctx context.Context, repo *github.Repo, tip, before, after string) bool {
+	if tip == before || tip == after {
+		return tip != after
+	}
+	fork, err := repo.Compare(ctx, tip, after)
+	return fork.MergeBase == tip || err != nil && !github.IsNotFound(err)
 }
 
 func basedOn(ctx context.Context, q store.Queries, push pushJob) ([]store.Known, error) {
@@ -69,11 +84,15 @@ func basedOn(ctx context.Context, q store.Queries, push pushJob) ([]store.Known,
 
 // concernedBy returns the pull requests that a push may bear on. That is not known
 // of one whose review is under way.
-func concernedBy(ctx context.Context, tx store.Tx, push pushJob, footprint review.Footprint) (keys []store.Key, _ error) {
+func concernedBy(ctx context.Context, tx store.Tx, push pushJob, footprint review.Footprint, pushed review.Fork) (keys []store.Key, _ error) {
+	if footprint.IsEmpty() {
+		return nil, nil
+	}
 	known, err := basedOn(ctx, tx.Queries, push)
 	for _, k := range known {
-		// A branch that is rewound leaves its commits to the pull requests that have them.
-		if push.Forced || k.Unsettled || k.Reviewed.Head == "" || k.Reviewed.Footprint.Overlaps(footprint) {
+		// What a pull request changes is counted from its merge base.
+		isMoved := push.Forced || k.Reviewed.Fork.IsMovedBy(pushed)
+		if isMoved || k.Unsettled || k.Reviewed.Head == "" || k.Reviewed.Footprint.Overlaps(footprint) {
 			keys = append(keys, k.Key)
 		}
 	}
@@ -91,65 +110,10 @@ func (q *Queue) footprintOf(ctx context.Context, repo *github.Repo, push pushJob
 		return everything
 	}
 	footprint, err := review.FootprintOf(review.Input{
-		Base: before, MergeBase: before, Head: after, DefaultPolicy: defaultPolicy(ctx, repo), Memory: memory{q.catalogs, push.Repo},
+		Base: before, MergeBase: before, Head: after, DefaultPolicy: defaultPolicy(ctx, repo, func(string) {}), Memory: memory{q.catalogs, push.Repo},
 	})
 	if err != nil {
 		return everything
 	}
 	return footprint
-}
-
-// A rerunJob wakes the pull requests whose head is a commit.
-type rerunJob struct {
-	Repo store.Repository `json:"repository"`
-	Head string           `json:"head"`
-	// Number is that of the pull request which the check run names, or zero.
-	Number   int    `json:"number"`
-	Delivery string `json:"delivery"`
-}
-
-func (rerunJob) Kind() string { return "rerun" }
-
-func (q *Queue) workOnRerun(ctx context.Context, job *river.Job[rerunJob]) error {
-	rerun, repo := job.Args, q.open(job.Args.Repo)
-	done, err := q.take(job.JobRow, rerun.Repo.Installation)
-	if err != nil {
-		return err
-	}
-	defer done()
-	// The named pull request is enough, as its review takes in any that share its head.
-	var pulls []github.Pull
-	if rerun.Number > 0 {
-		if p, err := repo.Pull(ctx, rerun.Number); err == nil && p.Open && p.Head == rerun.Head {
-			pulls = []github.Pull{p}
-		}
-	}
-	if pulls == nil {
-		listed, err := repo.OpenPulls(ctx)
-		if err != nil {
-			q.Log.Warn("pull requests not listed", "repository", repo.FullName(), "error", err)
-			return retry(err)
-		}
-		pulls = slices.DeleteFunc(listed, func(p github.Pull) bool { return p.Head != rerun.Head })
-	}
-	return q.Store.Update(ctx, func(tx store.Tx) error {
-		return q.wakeListed(ctx, tx, rerun.Repo, pulls, occasion{priority: forEvent, force: true, delivery: rerun.Delivery})
-	})
-}
-
-func (q *Queue) wakeListed(ctx context.Context, tx store.Tx, repo store.Repository, pulls []github.Pull, o occasion) error {
-	for _, p := range pulls {
-		key, err := tx.Remember(ctx, repo, p.Number, sighting(p))
-		if err != nil {
-			return err
-		}
-		if err := q.wake(ctx, tx, o, key); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (q *Queue) open(r store.Repository) *github.Repo {
-	return q.App.Repo(r.Installation, r.Owner, r.Name)
 }
