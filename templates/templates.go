@@ -1,6 +1,6 @@
 // Package templates holds the wording and markup of everything that people read.
 //
-// Users' text reaches a template only after contract.Quote or contract.Mention,
+// Users' text reaches a text template only after contract.Quote or contract.Mention,
 // as one line between backticks. That is inert in Markdown and on a terminal, so
 // templates print it as it is.
 package templates
@@ -11,6 +11,21 @@ import "embed"
 //
 //go:embed *.tmpl
 var Files embed.FS
+
+// Pages holds the html/template files, which escape users' text themselves, and the catalog's script.
+//
+//go:embed pages
+var Pages embed.FS
+
+// Style is the style sheet of all pages.
+//
+//go:embed pages/style.css
+var Style string
+
+// Starter is the text/template of a first policy.
+//
+//go:embed starter.yml
+var Starter string
 
 // Manifest is a copy of the app.yml at the top of the repository.
 //

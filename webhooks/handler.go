@@ -24,6 +24,9 @@ type Recorder interface {
 	Record(context.Context, Event) error
 }
 
+// Path is where GitHub delivers events.
+const Path = "/webhooks/github"
+
 // maxBody is GitHub's own limit on a payload.
 const maxBody = 25 << 20
 

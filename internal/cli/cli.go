@@ -56,12 +56,27 @@ breaks, requires the right version bump, and holds a pull request until the owne
 of the affected consumers approve.
 
 Start with "countersign demo", which needs no set-up.`,
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Version:       version(),
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newCheck(), newDiff(), newLint(), newRules(), newServe(), newAudit(), newPending(), newDemo())
+	root.SetVersionTemplate(versionLine())
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"To get started:", []*cobra.Command{newDemo(), newInit(), newReplay()}},
+		{"For contracts:", []*cobra.Command{newCheck(), newDiff(), newLint(), newRules(), newDocs()}},
+		{"For the app:", []*cobra.Command{newServe(), newDoctor(), newPending(), newAudit()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+		}
+		root.AddCommand(group.commands...)
+	}
+	root.AddCommand(newVersion())
 	return root
 }
 
@@ -77,4 +92,16 @@ func takes(least, most int, want string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// addChoice adds a flag whose default is the first of its values.
+func addChoice(cmd *cobra.Command, value *string, flag string, choices ...string) {
+	cmd.Flags().StringVar(value, flag, choices[0], "the `"+strings.ToUpper(flag)+"`: "+strings.Join(choices, ", "))
+	complete(cmd, flag, choices...)
+}
+
+// complete has a shell offer a flag's values.
+func complete(cmd *cobra.Command, flag string, choices ...string) {
+	// Only a flag that does not exist is an error.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }

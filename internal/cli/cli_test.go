@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"github.com/countersign/countersign/internal/githubsim"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/setup"
 	"github.com/countersign/countersign/internal/store"
 )
 
@@ -40,7 +42,7 @@ func TestScripts(t *testing.T) {
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "seed": seed},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "seed": seed, "github": simulate},
 	})
 }
 
@@ -56,6 +58,20 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+// simulate runs "github": it starts one with the repository acme/shop, and stores its app as the set-up would.
+func simulate(ts *testscript.TestScript, _ bool, _ []string) {
+	hub, err := githubsim.Start()
+	ts.Check(err)
+	ts.Defer(hub.Close)
+	hub.Org("acme").Repo("shop", githubsim.Files{"README.md": "Shop\n"})
+	app := hub.App()
+	stored, err := json.Marshal(setup.Credentials{AppID: app.ID, PrivateKey: string(app.PrivateKey), WebhookSecret: app.WebhookSecret, GitHubURL: hub.URL()})
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs("countersign-app.json"), stored, 0o600))
+	ts.Setenv("KEY", string(app.PrivateKey))
+	ts.Setenv("URL", hub.URL())
 }
 
 // seed runs "seed FILE": it makes a database, and keeps it open as a server would.

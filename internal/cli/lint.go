@@ -14,7 +14,6 @@ import (
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/format"
-	"github.com/countersign/countersign/internal/gitrepo"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/tree"
@@ -63,7 +62,7 @@ func lint(ctx context.Context, paths []string, o *options) (*review.Assessment, 
 		return nil, err
 	}
 	if len(paths) == 0 {
-		return lintAll(ctx, inRepository, p, problems)
+		return lintAll(ctx, p, problems)
 	}
 	var files []*catalog.File
 	for _, name := range paths {
@@ -91,21 +90,13 @@ func lintPolicy(root string, o *options) (*policy.Policy, []contract.Problem, er
 }
 
 // lintAll reads the contracts of the repository or, outside one, of this folder.
-func lintAll(ctx context.Context, inRepository bool, p *policy.Policy, problems []contract.Problem) (*review.Assessment, error) {
-	list := func(context.Context) (tree.Tree, error) { return tree.Dir(".") }
-	if inRepository {
-		repo, err := gitrepo.Open(ctx, ".")
-		if err != nil {
-			return nil, err
-		}
-		defer repo.Close()
-		list = repo.WorkTree
-	}
-	t, err := list(ctx)
+func lintAll(ctx context.Context, p *policy.Policy, problems []contract.Problem) (*review.Assessment, error) {
+	w, err := openWorkspace(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return review.LintAll(t, !inRepository, p, problems)
+	defer w.close()
+	return review.LintAll(w.files, w.repo == nil, p, problems)
 }
 
 // readPath reads a named file, or the files in a named folder.

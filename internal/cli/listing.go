@@ -26,7 +26,7 @@ type listing struct{ database, format string }
 
 func (l *listing) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&l.database, "database", "", "the server's `FILE` or URL (default: $COUNTERSIGN_DATABASE or "+defaultDatabase+")")
-	cmd.Flags().StringVar(&l.format, "format", "table", "the `FORMAT`: table, json or csv")
+	addChoice(cmd, &l.format, "format", "table", "json", "csv")
 }
 
 // A row is also its own JSON.

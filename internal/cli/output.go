@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/report"
@@ -31,6 +30,11 @@ type options struct {
 func (o *options) addFormat(cmd *cobra.Command) {
 	o.format = report.Text
 	cmd.Flags().Var(&o.format, "format", "text, markdown, json, sarif or github (workflow commands)")
+	var names []string
+	for _, f := range report.Formats {
+		names = append(names, string(f))
+	}
+	complete(cmd, "format", names...)
 }
 
 func (o *options) addPolicy(cmd *cobra.Command) {
@@ -95,6 +99,5 @@ func wantsColor(w io.Writer) bool {
 	if force := os.Getenv("CLICOLOR_FORCE"); force != "" && force != "0" {
 		return true
 	}
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+	return isTerminal(w)
 }

@@ -20,7 +20,8 @@ func newRules() *cobra.Command {
 level is the version bump that it needs; a major change also needs approval.`,
 		Example: `  countersign rules
   countersign rules type-narrowed`,
-		Args: takes(0, 1, "at most one rule's id"),
+		ValidArgs: diff.RuleIDs(),
+		Args:      takes(0, 1, "at most one rule's id"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			rules := diff.Rules()
 			if len(args) == 1 {

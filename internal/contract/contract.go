@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // A Contract is a producer's promise about some data.
@@ -156,14 +158,23 @@ type Trait struct {
 	About string
 	// Rank orders the values of a Standing. More promises more.
 	Rank int64
+	// Examples are the values of the trait that is called so, which Value may abridge.
+	Examples []Example
+}
+
+// An Example is a value or a record that a contract gives as one.
+type Example struct {
+	Value valueset.Value
+	Pos   Position
 }
 
 // Traits that are read back by name.
 const (
-	TraitName  = "name"
-	TraitOwner = "owner"
-	TraitTable = "table"
-	TraitTopic = "topic"
+	TraitName     = "name"
+	TraitOwner    = "owner"
+	TraitTable    = "table"
+	TraitTopic    = "topic"
+	TraitExamples = "examples"
 	// OfFile starts the name of one that all the contracts in a file have, and
 	// that so stays behind when one of them moves.
 	OfFile = "file's "

@@ -15,6 +15,7 @@ import (
 
 	"github.com/countersign/countersign/internal/githubsim"
 	"github.com/countersign/countersign/internal/server"
+	"github.com/countersign/countersign/webhooks"
 )
 
 // Run plays the story and prints what the app posts. It fails if any step ends
@@ -43,7 +44,7 @@ func Run(ctx context.Context, out io.Writer, color bool) (err error) {
 	defer func() { err = errors.Join(err, app.Shutdown(ctx)) }()
 
 	s := newStory(hub)
-	hub.DeliverTo(app.URL() + server.WebhookPath)
+	hub.DeliverTo(app.URL() + webhooks.Path)
 	p := printer{out: out, color: color}
 	fmt.Fprint(out, introduction)
 	for i, step := range s.steps() {

@@ -44,11 +44,11 @@ func (d *differ) promises(at place, before, after []contract.Promise) {
 		Guess(measure)
 	for _, p := range set.Removed {
 		rules := promiseRules[p.Kind]
-		d.report(at, rules.removed, detail{before: promiseIdentity(p), oldPos: p.Pos, facet: facetOf(p)}, " lost the %s %s.", rules.noun, quote(describePromise(p)))
+		d.report(at, rules.removed, detail{before: promiseIdentity(p), oldPos: p.Pos, facet: facetOf(p)}, " lost the %s %s.", rules.noun, quote(DescribePromise(p)))
 	}
 	for _, p := range set.Added {
 		rules := promiseRules[p.Kind]
-		d.report(at, rules.added, detail{after: promiseIdentity(p), newPos: p.Pos, facet: facetOf(p)}, " has the new %s %s.", rules.noun, quote(describePromise(p)))
+		d.report(at, rules.added, detail{after: promiseIdentity(p), newPos: p.Pos, facet: facetOf(p)}, " has the new %s %s.", rules.noun, quote(DescribePromise(p)))
 	}
 	for _, p := range set.Pairs {
 		d.promise(at, p.Old, p.New)
@@ -72,7 +72,7 @@ func (d *differ) promise(at place, before, after contract.Promise) {
 	if x.before == x.after {
 		return
 	}
-	from, to := describePromise(before), describePromise(after)
+	from, to := DescribePromise(before), DescribePromise(after)
 	if before.Severity != after.Severity {
 		from, to = from+" as "+before.Severity.String(), to+" as "+after.Severity.String()
 	}
@@ -127,7 +127,8 @@ func withTraits(p contract.Promise) string {
 	return strings.Join(parts, "|")
 }
 
-func describePromise(p contract.Promise) string {
+// DescribePromise spells one out in a line.
+func DescribePromise(p contract.Promise) string {
 	text := p.Metric
 	if p.Field != "" {
 		text += " of " + p.Field

@@ -58,6 +58,8 @@ const (
 	answerBytes = 24 << 20
 )
 
+const userAgent = "countersign"
+
 // callTimeout is well above the ten seconds after which GitHub gives up by itself.
 const callTimeout = 30 * time.Second
 
@@ -106,7 +108,7 @@ func (a *App) client(installation int64) *github.Client {
 		t.next = ghinstallation.NewFromAppsTransport(app, installation)
 	}
 	client := github.NewClient(&http.Client{Transport: t, Timeout: callTimeout, CheckRedirect: a.checkRedirect})
-	client.BaseURL, client.UserAgent = a.root, "countersign"
+	client.BaseURL, client.UserAgent = a.root, userAgent
 	a.clients[installation] = client
 	return client
 }
@@ -184,7 +186,12 @@ func all[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([
 
 // get decodes an answer into a type of our own, where the library's lacks a field.
 func get[T any](ctx context.Context, r *Repo, path string, answer *T) (*github.Response, error) {
-	request, err := r.api.NewRequest(http.MethodGet, "repos/"+r.FullName()+"/"+path, nil)
+	return fetch(ctx, r, "repos/"+r.FullName()+"/"+path, answer)
+}
+
+// fetch is get for a path from the root of the API.
+func fetch[T any](ctx context.Context, r *Repo, path string, answer *T) (*github.Response, error) {
+	request, err := r.api.NewRequest(http.MethodGet, path, nil)
 	if err != nil {
 		return nil, err
 	}

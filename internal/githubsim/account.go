@@ -29,6 +29,8 @@ type Org struct {
 	suspended   time.Time
 	uninstalled bool
 	quota       quota
+	// accepted are the permissions that the App had when it was installed.
+	accepted map[string]string
 
 	teams map[string]*Team // by lower-case slug
 	repos map[string]*Repo // by lower-case name
@@ -73,6 +75,7 @@ func (g *GitHub) Org(login string) *Org {
 				g:              g,
 				account:        &User{ID: g.nextID(), Login: login, g: g, kind: "Organization"},
 				created:        g.now(),
+				accepted:       g.manifest.Permissions,
 				quota:          quota{limit: defaultQuota},
 				teams:          map[string]*Team{},
 				repos:          map[string]*Repo{},
@@ -111,17 +114,4 @@ func (o *Org) json() object {
 		"id": o.account.ID, "node_id": nodeID(o.account.kind, o.account.ID), "login": o.account.Login,
 		"description": nil, "url": o.url(),
 	}.withLinks(o.url(), "avatar events hooks issues members public_members repos")
-}
-
-// appJSON renders the App as the organisation sees it.
-func (o *Org) appJSON() object {
-	app := o.g.app
-	return object{
-		"id": app.ID, "node_id": nodeID("Integration", app.ID), "slug": app.Slug, "name": app.Slug,
-		"description": nil, "owner": o.account.json(), "created_at": stamp(o.created), "updated_at": stamp(o.created),
-		"events": []string{"issue_comment", "membership", "pull_request", "pull_request_review", "push", "repository", "team"},
-		"permissions": map[string]string{
-			"checks": "write", "contents": "read", "issues": "read", "members": "read", "metadata": "read", "pull_requests": "write",
-		},
-	}.withLinks(o.g.url+"apps/"+app.Slug, "external html")
 }

@@ -173,7 +173,7 @@ func (r *Repo) checkRunJSON(run *checkRun) object {
 		"external_id": run.ExternalID, "status": run.Status, "conclusion": nullable(run.Conclusion),
 		"started_at": stamp(run.started), "completed_at": stamp(run.completed),
 		"url": url, "html_url": fmt.Sprintf("%s/runs/%d", r.htmlURL(), run.ID), "details_url": nullable(run.detailsURL),
-		"app": r.org.appJSON(), "check_suite": object{"id": r.suiteID(run.HeadSHA)}, "pull_requests": r.checkedPullsJSON(run.HeadSHA),
+		"app": r.g.appJSON(), "check_suite": object{"id": r.suiteID(run.HeadSHA)}, "pull_requests": r.checkedPullsJSON(run.HeadSHA),
 		"output": object{
 			"title": nullable(run.Title), "summary": nullable(run.Summary), "text": nullable(run.Text),
 			"annotations_count": len(run.Annotations),
@@ -188,7 +188,7 @@ func (p *Pull) suiteJSON() object {
 	suite := object{
 		"id": id, "node_id": nodeID("CheckSuite", id), "url": fmt.Sprintf("%s/check-suites/%d", r.url(), id),
 		"head_sha": sha, "after": sha, "head_branch": nil, "head_commit": r.pushedCommitJSON(p.head),
-		"status": "queued", "conclusion": nil, "app": r.org.appJSON(), "pull_requests": r.checkedPullsJSON(sha),
+		"status": "queued", "conclusion": nil, "app": r.g.appJSON(), "pull_requests": r.checkedPullsJSON(sha),
 		"created_at": stamp(p.head.time), "updated_at": stamp(p.g.now()),
 	}
 	if !p.fromFork() {

@@ -151,7 +151,7 @@ func (m *comment) json() object {
 	p := m.pull
 	var app object
 	if m.user == p.g.bot {
-		app = p.repo.org.appJSON()
+		app = p.repo.g.appJSON()
 	}
 	return object{
 		"id": m.ID, "node_id": nodeID("IssueComment", m.ID), "body": m.Body,

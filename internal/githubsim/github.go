@@ -19,13 +19,14 @@ import (
 
 // GitHub is a running simulator.
 type GitHub struct {
-	url    string
-	app    App
-	server *http.Server
-	api    http.Handler
-	bot    *User // the App's own account
-	admin  *User // the sender of events whose scenario method names nobody
-	ghost  *User // stands in for deleted accounts
+	url     string
+	app     App
+	started time.Time
+	server  *http.Server
+	api     http.Handler
+	bot     *User // the App's own account
+	admin   *User // the sender of events whose scenario method names nobody
+	ghost   *User // stands in for deleted accounts
 
 	// mu guards the fields below and every user, organisation and repository.
 	mu           sync.Mutex
@@ -36,6 +37,8 @@ type GitHub struct {
 	orgs         map[string]*Org  // by lower-case login
 	tokens       map[string]token
 	archives     map[string]func() []byte // by the secret in their link
+	manifest     Manifest
+	offers       map[string]Manifest // by their code
 	hooks        webhooks
 	interceptors []*interceptor
 	observers    []func(Exchange)
@@ -47,6 +50,10 @@ func Start() (*GitHub, error) {
 	if err != nil {
 		return nil, err
 	}
+	manifest, err := defaultManifest()
+	if err != nil {
+		return nil, err
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("start simulated GitHub: %w", err)
@@ -54,6 +61,9 @@ func Start() (*GitHub, error) {
 	g := &GitHub{
 		url:       "http://" + listener.Addr().String() + "/",
 		app:       app,
+		started:   time.Now(),
+		manifest:  manifest,
+		offers:    map[string]Manifest{},
 		now:       time.Now,
 		lastID:    10_000, // so that an ID is never mistaken for a pull request number
 		treeLimit: 100_000,

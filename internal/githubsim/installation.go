@@ -32,6 +32,14 @@ func (o *Org) Unsuspend() {
 	})
 }
 
+// Withhold leaves the installation without a permission that the App asks for.
+func (o *Org) Withhold(permission string) {
+	o.g.change(func() {
+		o.accepted = maps.Clone(o.accepted)
+		delete(o.accepted, permission)
+	})
+}
+
 // Uninstall deletes the installation.
 func (o *Org) Uninstall() {
 	o.g.change(func() {
@@ -45,10 +53,18 @@ func (g *GitHub) listInstallations(c *call) reply {
 	return list(c, slices.DeleteFunc(orgs, func(o *Org) bool { return o.uninstalled }), (*Org).installationJSON)
 }
 
+func (g *GitHub) getInstallation(c *call) reply {
+	o := g.orgs[strings.ToLower(c.PathValue("org"))]
+	if o == nil || o.uninstalled || o.repos[strings.ToLower(c.PathValue("repo"))] == nil {
+		return notFound()
+	}
+	return found(o.installationJSON())
+}
+
 func (o *Org) installationJSON() object {
-	app := o.appJSON()
+	app := o.g.appJSON()
 	return object{
-		"id": o.InstallationID, "app_id": app["id"], "app_slug": app["slug"], "events": app["events"], "permissions": app["permissions"],
+		"id": o.InstallationID, "app_id": app["id"], "app_slug": app["slug"], "events": app["events"], "permissions": o.accepted,
 		"account": o.account.json(), "target_id": o.account.ID, "target_type": o.account.kind,
 		"repository_selection": "all", "single_file_name": nil,
 		"created_at": stamp(o.created), "updated_at": stamp(o.created), "suspended_at": stamp(o.suspended), "suspended_by": nil,

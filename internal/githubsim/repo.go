@@ -30,6 +30,8 @@ type Repo struct {
 	checkRuns []*checkRun
 	suiteIDs  map[string]int64 // by head SHA
 
+	rulesets     []ruleset
+	protection   object
 	editArchives func(path, content string) string
 }
 

@@ -52,12 +52,23 @@ func (g *GitHub) routes() http.Handler {
 	for pattern, answer := range map[string]endpoint{
 		"/": func(*call) reply { return notFound() },
 
+		"POST /app-manifests/{code}/conversions": g.convertManifest,
+
+		"GET /app":                                   g.onApp(g.getApp),
+		"GET /app/hook/config":                       g.onApp(g.getHook),
+		"PATCH /app/hook/config":                     g.onApp(g.updateHook),
+		"GET" + repo + "/installation":               g.onApp(g.getInstallation),
 		"GET /app/installations":                     g.onApp(g.listInstallations),
 		"POST /app/installations/{id}/access_tokens": g.onApp(g.createToken),
 		"GET /app/hook/deliveries":                   g.onApp(g.listDeliveries),
 		"POST /app/hook/deliveries/{id}/attempts":    g.onApp(g.redeliver),
 
 		"GET /installation/repositories": g.onInstallation((*Org).listRepositories),
+
+		"GET" + repo: g.onRepo((*Repo).get),
+		"GET" + repo + "/rules/branches/{branch}":      g.onRepo((*Repo).listRules),
+		"GET" + repo + "/branches/{branch}":            g.onRepo((*Repo).getBranch),
+		"GET" + repo + "/branches/{branch}/protection": g.onRepo((*Repo).getProtection),
 
 		"GET" + repo + "/commits":                   g.onRepo((*Repo).listCommits),
 		"GET" + repo + "/git/ref/heads/{branch...}": g.onRepo((*Repo).getRef),
@@ -88,13 +99,18 @@ func (g *GitHub) routes() http.Handler {
 		"GET" + repo + "/collaborators":                   g.onRepo((*Repo).listCollaborators),
 		"GET" + repo + "/collaborators/{user}/permission": g.onRepo((*Repo).getPermission),
 
-		"GET" + team:                         g.onTeam((*Team).get),
-		"GET" + team + "/members":            g.onTeam((*Team).listMembers),
-		"GET" + team + "/memberships/{user}": g.onTeam((*Team).getMembership),
+		"GET" + team:                           g.onTeam((*Team).get),
+		"GET" + team + "/repos/{owner}/{repo}": g.onTeam((*Team).getRepo),
+		"GET" + team + "/members":              g.onTeam((*Team).listMembers),
+		"GET" + team + "/memberships/{user}":   g.onTeam((*Team).getMembership),
 	} {
 		mux.Handle(pattern, g.serve(answer))
 	}
 	mux.HandleFunc("GET /downloads/{secret}", g.downloadArchive)
+	mux.HandleFunc("POST /settings/apps/new", g.offerApp)
+	mux.HandleFunc("POST /organizations/{org}/settings/apps/new", g.offerApp)
+	// This is where Enterprise Server has its API.
+	mux.Handle("/api/v3/", http.StripPrefix("/api/v3", mux))
 	return mux
 }
 

@@ -2,6 +2,7 @@ package githubsim
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -148,6 +149,13 @@ func (t *Team) get(*call) reply {
 
 func (t *Team) listMembers(c *call) reply {
 	return list(c, t.org.g.usersWhere(t.has), (*User).json)
+}
+
+func (t *Team) getRepo(c *call) reply {
+	if r := t.org.repos[strings.ToLower(c.PathValue("repo"))]; r == nil || r.teamRole(t) == roleNone {
+		return notFound()
+	}
+	return reply{status: http.StatusNoContent, header: http.Header{}}
 }
 
 func (t *Team) getMembership(c *call) reply {

@@ -31,9 +31,13 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 func (r *Repo) Close() error { return r.objects.close() }
 
 func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
+	return r.gitWith(ctx, "", args...)
+}
+
+func (r *Repo) gitWith(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = r.Root, &stderr
+	cmd.Dir, cmd.Stdin, cmd.Stderr = r.Root, strings.NewReader(input), &stderr
 	out, err := cmd.Output()
 	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
 		return "", fmt.Errorf("git %s: %s", args[0], strings.TrimPrefix(message, "fatal: "))
@@ -53,6 +57,9 @@ func (r *Repo) commit(ctx context.Context, ref string) (string, bool) {
 	id, err := r.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	return id, err == nil
 }
+
+// Head returns the commit that is checked out, if there is one yet.
+func (r *Repo) Head(ctx context.Context) (string, bool) { return r.commit(ctx, "HEAD") }
 
 // A Base is the commit that a change would be merged into.
 type Base struct {
@@ -82,13 +89,13 @@ func (r *Repo) Base(ctx context.Context, ref string) (Base, error) {
 		switch {
 		case err == nil:
 			return Base{Branch: r.branch(ctx, name), Tip: tip, MergeBase: mergeBase}, nil
-		case r.isShallow(ctx):
+		case r.IsShallow(ctx):
 			return Base{}, fmt.Errorf("this is a shallow clone, which lacks the commit where HEAD left %s. %s", name, deepen)
 		}
 		return Base{}, fmt.Errorf("HEAD and %s have no history in common; name another base with --base", name)
 	}
 	switch {
-	case r.isShallow(ctx):
+	case r.IsShallow(ctx):
 		return Base{}, fmt.Errorf("this is a shallow clone, which lacks the base. %s, and fetch the base branch too", deepen)
 	case ref == "":
 		return Base{}, errors.New("found neither origin/HEAD nor a branch main or master; name the base with --base")
@@ -96,7 +103,8 @@ func (r *Repo) Base(ctx context.Context, ref string) (Base, error) {
 	return Base{}, fmt.Errorf("the base %q is no branch, tag or commit here; fetch it, or name another with --base", ref)
 }
 
-func (r *Repo) isShallow(ctx context.Context) bool {
+// IsShallow reports whether the clone lacks its early history.
+func (r *Repo) IsShallow(ctx context.Context) bool {
 	answer, _ := r.line(ctx, "rev-parse", "--is-shallow-repository")
 	return answer == "true"
 }

@@ -42,7 +42,7 @@ func (h history) Changes(path, from string) iter.Seq2[review.Commit, error] {
 				return
 			}
 			// Where a shallow clone begins, every file seems new.
-			if commit.Parent == "" && h.repo.isShallow(h.ctx) {
+			if commit.Parent == "" && h.repo.IsShallow(h.ctx) {
 				yield(review.Commit{}, review.ErrNoHistory)
 				return
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/countersign/countersign/internal/tree"
 )
 
-const linkMode = "120000"
+const absentMode, linkMode, submoduleMode = "000000", "120000", "160000"
 
 // Commit returns the files of a commit.
 func (r *Repo) Commit(ctx context.Context, id string) (tree.Tree, error) {

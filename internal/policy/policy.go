@@ -189,6 +189,22 @@ func (p *Policy) OnlyReports() bool {
 	})
 }
 
+// Enforced returns the policy without a `mode: report` at its top. Those of overrides stay.
+func (p *Policy) Enforced() *Policy {
+	enforced := *p
+	enforced.edits = append(slices.Clip(p.edits), func(s *Settings) { s.ReportOnly = false })
+	return &enforced
+}
+
+// Named returns the handles of its admins and of all its fallback owners.
+func (p *Policy) Named() []Handle {
+	handles := slices.Concat(p.Admins, settingsOf(p.edits).FallbackOwners)
+	for _, o := range p.overrides {
+		handles = append(handles, settingsOf(o.edits).FallbackOwners...)
+	}
+	return handles
+}
+
 // Enforces reports whether the policy blocks merges into a branch. An unknown
 // branch, which is empty, counts as enforced.
 func (p *Policy) Enforces(branch string) bool {

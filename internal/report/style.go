@@ -68,11 +68,11 @@ func (s style) funcs(t *template.Template) template.FuncMap {
 		"first": func(list reflect.Value) reflect.Value { return list.Slice(0, s.shown(list.Len())) },
 		"more": func(noun string, list reflect.Value) string {
 			if n := list.Len() - s.shown(list.Len()); n > 0 {
-				return fmt.Sprintf("\n- … and %s. `countersign check` lists them all.", count(n, "more "+noun))
+				return fmt.Sprintf("\n- … and %s. `countersign check` lists them all.", Count(n, "more "+noun))
 			}
 			return ""
 		},
-		"count":      count,
+		"count":      Count,
 		"list":       func(items []string) string { return enumerate(items, "and") },
 		"either":     func(items []string) string { return enumerate(items, "or") },
 		"sentence":   func(text string) string { return text + "." },
@@ -90,7 +90,8 @@ func (s style) shown(n int) int {
 	return n
 }
 
-func count(n int, noun string) string {
+// Count returns a number with its noun.
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

@@ -174,7 +174,7 @@ func (a *assessor) fingerprints(base *contract.Contract, rule, subject, before, 
 }
 
 func (a *assessor) breakOf(base *contract.Contract, c diff.Change, t diff.Target) Break {
-	b := Break{Fingerprints: a.fingerprints(base, c.Rule.ID, t.Subject, c.Old, c.New), Subject: t.Subject, Message: c.Message}
+	b := Break{Fingerprints: a.fingerprints(base, c.Rule.ID, t.Subject, c.Old, c.New), Subject: t.Subject, Message: c.Message, Rule: c.Rule.ID}
 	if t.Model == nil && t.Subject == base.ID {
 		b.Subject = base.Label()
 	}

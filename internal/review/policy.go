@@ -11,11 +11,13 @@ import (
 	"github.com/countersign/countersign/internal/tree"
 )
 
-// A PolicyFile is a policy that is yet to be read. Nil is the default policy.
+// A PolicyFile is a policy that may be yet to be read. Nil is the default policy.
 type PolicyFile struct {
 	// Path is what messages call it.
 	Path string
 	File tree.File
+	// Read stands for the file, if that has been read and found sound.
+	Read *policy.Policy
 }
 
 type loadedPolicy struct {
@@ -30,6 +32,9 @@ type loadedPolicy struct {
 func (f *PolicyFile) load() (loadedPolicy, error) {
 	if f == nil {
 		return loadedPolicy{Policy: &policy.Policy{}}, nil
+	}
+	if f.Read != nil {
+		return loadedPolicy{Policy: f.Read, declared: len(f.Read.Consumers)}, nil
 	}
 	p, problems, err := policy.Read(f.Path, f.File)
 	if err != nil {

@@ -213,6 +213,8 @@ type Break struct {
 	// a consumer's declaration.
 	Subject string
 	Message string
+	// Rule is the id of the rule, where a change of a contract is the cause.
+	Rule string
 }
 
 // A Fingerprint identifies a break without lines or commits, so that it outlasts

@@ -139,6 +139,12 @@ func (s settler) independent(people []Person) []Person {
 	return slices.DeleteFunc(slices.Clone(people), func(p Person) bool { return !s.counts(p) })
 }
 
+// CanApprove reports whether any of some people could, as an owner.
+func CanApprove(ctx context.Context, dir Directory, people []Person) (bool, error) {
+	s := settler{dir: dir}
+	return s.anyHas(ctx, s.independent(people), Owners.access())
+}
+
 // maxProbes bounds the look-ups for one team. A larger team is taken to have
 // somebody with access, since the alternative would bypass it.
 const maxProbes = 30

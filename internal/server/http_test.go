@@ -14,6 +14,7 @@ import (
 	"github.com/countersign/countersign/internal/githubsim"
 	"github.com/countersign/countersign/internal/server"
 	"github.com/countersign/countersign/internal/store/storetest"
+	"github.com/countersign/countersign/webhooks"
 )
 
 func (w *world) request(method, url, body string, header http.Header) (status int, answer string) {
@@ -95,7 +96,7 @@ func TestBadSignatureDoesNothing(t *testing.T) {
 	held := w.hub.ReleaseWebhooks()
 	opened := held[len(held)-1]
 	calls := w.callsDuring(func() {
-		if status, _ := w.request(http.MethodPost, w.server.URL()+server.WebhookPath, string(opened.Body), http.Header{
+		if status, _ := w.request(http.MethodPost, w.server.URL()+webhooks.Path, string(opened.Body), http.Header{
 			"X-Github-Event": {opened.Event}, "X-Github-Delivery": {opened.GUID}, "X-Hub-Signature-256": {"sha256=" + strings.Repeat("0", 64)},
 		}); status != http.StatusUnauthorized {
 			t.Errorf("got %d, want 401", status)

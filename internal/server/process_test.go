@@ -17,8 +17,8 @@ import (
 	"testing"
 
 	"github.com/countersign/countersign/internal/githubsim"
-	"github.com/countersign/countersign/internal/server"
 	"github.com/countersign/countersign/internal/store/storetest"
+	"github.com/countersign/countersign/webhooks"
 )
 
 var scratch string
@@ -58,8 +58,9 @@ func (w *world) spawn(variables ...string) *process {
 	if err != nil {
 		w.Fatal(err)
 	}
-	p := &process{Cmd: exec.Command(path, "serve", "--listen", w.config.Listen, "--github-url", w.hub.URL(), "--app-id", fmt.Sprint(w.config.AppID))}
+	p := &process{Cmd: exec.Command(path, "serve", "--listen", w.config.Listen)}
 	p.Env = append([]string{
+		"COUNTERSIGN_GITHUB_URL=" + w.hub.URL(), fmt.Sprint("COUNTERSIGN_APP_ID=", w.config.AppID),
 		"COUNTERSIGN_DATABASE=" + w.config.Database, "COUNTERSIGN_PRIVATE_KEY=" + string(w.config.PrivateKey),
 		"COUNTERSIGN_WEBHOOK_SECRET=" + w.hub.App().WebhookSecret,
 	}, variables...)
@@ -86,7 +87,7 @@ func (w *world) spawn(variables ...string) *process {
 			if line, err := lines.ReadBytes('\n'); err != nil || json.Unmarshal(line, &entry) != nil {
 				w.Fatalf("the server did not start: %s%v", line, err)
 			}
-			p.url = strings.TrimSuffix(entry.Webhooks, server.WebhookPath)
+			p.url = strings.TrimSuffix(entry.Webhooks, webhooks.Path)
 		}
 		go func() { _, _ = io.Copy(io.Discard, lines) }() // ends with the process
 		return p.url

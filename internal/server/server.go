@@ -8,63 +8,36 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/countersign/countersign/internal/github"
+	"github.com/labstack/echo/v4"
+
 	"github.com/countersign/countersign/internal/metrics"
+	"github.com/countersign/countersign/internal/setup"
 	"github.com/countersign/countersign/internal/store"
 	"github.com/countersign/countersign/internal/worker"
 )
 
-// WebhookPath is where GitHub delivers events.
-const WebhookPath = "/webhooks/github"
-
-// A Config holds the settings. Errors name them by their variables.
-type Config struct {
-	Listen string
-	AppID  int64
-	// WebhookSecrets returns the secret, and then any that is still accepted beside it.
-	WebhookSecrets func() []string
-	// PrivateKey is PEM text.
-	PrivateKey []byte
-	GitHubURL  string
-	Database   string
-	Log        *slog.Logger
-	// These are those of worker.Config.
-	RetryDelay, RecoveryInterval time.Duration
-	MaxAttempts                  int
-	Now                          func() time.Time
-}
-
-// A Server is the running app.
+// A Server is the running app or, until there is one, its set-up.
 type Server struct {
 	address net.Addr
 	http    *http.Server
-	queue   *worker.Queue
 	store   *store.Store
 	failed  chan error
-}
+	wizard  *setup.Wizard
+	routes  atomic.Pointer[echo.Echo]
 
-func (c Config) app(m *metrics.Metrics) (*github.App, error) {
-	if c.WebhookSecrets()[0] == "" {
-		return nil, errors.New("COUNTERSIGN_WEBHOOK_SECRET is empty, so anyone could forge an event; set it to the app's webhook secret")
-	}
-	key, err := github.ParsePrivateKey(c.PrivateKey)
-	if err != nil {
-		return nil, fmt.Errorf("COUNTERSIGN_PRIVATE_KEY or COUNTERSIGN_PRIVATE_KEY_FILE: %w", err)
-	}
-	root, err := github.ParseRoot(c.GitHubURL)
-	if err != nil {
-		return nil, fmt.Errorf("COUNTERSIGN_GITHUB_URL: %w", err)
-	}
-	return github.NewApp(c.AppID, key, root, m), nil
+	// mu guards the queue, which is nil during the set-up.
+	mu        sync.Mutex
+	queue     *worker.Queue
+	isStopped bool
 }
 
 // Start returns a server that is listening and working. It must be shut down.
 func Start(ctx context.Context, c Config) (_ *Server, err error) {
-	m := metrics.New()
-	app, err := c.app(m)
-	if err != nil {
+	if err := c.check(ctx); err != nil {
 		return nil, err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
@@ -75,18 +48,16 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	if s.store, err = store.Open(ctx, c.Database); err != nil {
 		return nil, errors.Join(fmt.Errorf("COUNTERSIGN_DATABASE: %w", err), listener.Close())
 	}
-	s.queue, err = worker.New(worker.Config{
-		Store: s.store, App: app, Log: c.Log, Metrics: m,
-		RetryDelay: c.RetryDelay, RecoveryInterval: c.RecoveryInterval, MaxAttempts: c.MaxAttempts, Now: c.Now,
-	})
-	if err == nil {
-		err = s.queue.Start(ctx)
+	if c.AppID == 0 {
+		err = s.beginSetup(c)
+	} else {
+		err = s.beginWork(ctx, c)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.store.Close(), listener.Close())
 	}
 	s.http = &http.Server{
-		Handler:           s.routes(c, m),
+		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.routes.Load().ServeHTTP(w, r) }),
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,
@@ -98,6 +69,59 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	return s, nil
 }
 
+func (s *Server) beginSetup(c Config) error {
+	root, err := c.root()
+	if err != nil {
+		return err
+	}
+	s.wizard, err = setup.New(setup.Config{
+		File: c.CredentialsFile, GitHub: root, IsGitHubGiven: c.GitHubURL != "", Log: c.Log,
+		Begin: func(ctx context.Context, app setup.Credentials) error { return s.beginWork(ctx, c.With(app)) },
+	})
+	if err != nil {
+		return fmt.Errorf("COUNTERSIGN_CREDENTIALS_FILE: the set-up could not write it: %w", err)
+	}
+	s.routes.Store(setupRoutes(s.wizard))
+	return nil
+}
+
+func (s *Server) beginWork(ctx context.Context, c Config) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.isStopped {
+		return http.ErrServerClosed
+	}
+	m := metrics.New()
+	app, err := c.App(m)
+	if err != nil {
+		return err
+	}
+	queue, err := worker.New(worker.Config{
+		Store: s.store, App: app, Log: c.Log, Metrics: m,
+		RetryDelay: c.RetryDelay, RecoveryInterval: c.RecoveryInterval, MaxAttempts: c.MaxAttempts, Now: c.Now,
+	})
+	if err == nil {
+		err = queue.Start(ctx)
+	}
+	if err == nil {
+		s.queue = queue
+		s.routes.Store(appRoutes(c, queue, m))
+	}
+	return err
+}
+
+// SetupLink returns the one that opens the set-up, or "" if the server began with an app.
+func (s *Server) SetupLink() string {
+	if s.wizard == nil {
+		return ""
+	}
+	host, port, _ := net.SplitHostPort(s.address.String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, port) + s.wizard.Link()
+}
+
 // URL returns the address at which the server listens.
 func (s *Server) URL() string { return "http://" + s.address.String() }
 
@@ -105,7 +129,14 @@ func (s *Server) URL() string { return "http://" + s.address.String() }
 func (s *Server) Failed() <-chan error { return s.failed }
 
 // Idle reports whether every event received has been worked through.
-func (s *Server) Idle(ctx context.Context) (bool, error) { return s.queue.Idle(ctx) }
+func (s *Server) Idle(ctx context.Context) (bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.queue == nil {
+		return true, nil
+	}
+	return s.queue.Idle(ctx)
+}
 
 // Settle returns once it is idle.
 func (s *Server) Settle(ctx context.Context) error {
@@ -129,5 +160,11 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	if s.http.Shutdown(ctx) != nil {
 		s.http.Close()
 	}
-	return errors.Join(s.queue.Stop(ctx), s.store.Close())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var err error
+	if s.isStopped = true; s.queue != nil {
+		err = s.queue.Stop(ctx)
+	}
+	return errors.Join(err, s.store.Close())
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/server"
 	"github.com/countersign/countersign/internal/store/storetest"
+	"github.com/countersign/countersign/webhooks"
 )
 
 type files = githubsim.Files
@@ -113,7 +114,7 @@ func newScene(t testing.TB, more ...files) *world {
 		Log:        slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		RetryDelay: 10 * time.Millisecond, Now: w.now,
 	}
-	hub.DeliverTo(w.door.URL + server.WebhookPath)
+	hub.DeliverTo(w.door.URL + webhooks.Path)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(w.logged())

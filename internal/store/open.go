@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivermigrate"
@@ -79,12 +80,27 @@ func (s *Store) checkCurrent(ctx context.Context) error {
 // meantForServer keeps a mistyped address from becoming the name of an empty database.
 var meantForServer = regexp.MustCompile(`(?i)://|^\W*postgres(ql)?:|(^|\s)(host|dbname|password)=`)
 
+// IsServer reports whether an address is meant for a server, and not for a file.
+func IsServer(address string) bool { return meantForServer.MatchString(address) }
+
+// Describe names a database, without its password.
+func Describe(address string) string {
+	if !IsServer(address) {
+		return address
+	}
+	config, err := pgconn.ParseConfig(address)
+	if err != nil {
+		return "PostgreSQL"
+	}
+	return fmt.Sprintf("postgres://%s:%d/%s", config.Host, config.Port, config.Database)
+}
+
 func connect(ctx context.Context, address string, readOnly bool) (_ *Store, err error) {
 	s := &Store{Replica: "countersign-" + strings.ToLower(rand.Text()[:12]), updating: make(chan struct{}, 1)}
 	switch {
 	case strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://"):
 		s.db, s.engine, err = openPostgres(ctx, address, s.Replica)
-	case !meantForServer.MatchString(address):
+	case !IsServer(address):
 		s.db, s.engine, err = openSQLite(address, readOnly)
 	default:
 		// The URL is not repeated, since it may hold a password.

@@ -76,6 +76,11 @@ func (t term) trait(e document.Entry) contract.Trait {
 	case lower == "true" || lower == "false" || slices.Contains(caseless, t.name[strings.LastIndex(t.name, ".")+1:]) && !IsCollection(e.Value):
 		trait.Value = cmp.Or(sameValues[lower], lower)
 	}
+	if t.name == contract.TraitExamples {
+		for _, item := range e.Value.Items() {
+			trait.Examples = append(trait.Examples, contract.Example{Value: item.Value(), Pos: item.Pos})
+		}
+	}
 	trait.Default = t.silence != "" && trait.Value == t.silence
 	return trait
 }

@@ -1,0 +1,17 @@
+- id: countersign-lint
+  name: countersign lint
+  description: Reads the data contracts and the policy, and reports what is wrong with them.
+  language: golang
+  entry: countersign lint
+  # Which files are contracts is for the policy to say.
+  pass_filenames: false
+  files: (?i)\.(ya?ml|json|avsc|avdl|avpr|proto|sql)$
+
+- id: countersign-check
+  name: countersign check
+  description: Reviews the changes of data contracts against the default branch. Missing approvals do not fail it.
+  language: golang
+  entry: countersign check --assume-approved
+  pass_filenames: false
+  # A removed file is passed to no hook.
+  always_run: true

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/doctor"
+	"github.com/countersign/countersign/internal/metrics"
+	"github.com/countersign/countersign/internal/server"
+)
+
+// repositoryAddress also takes the address of a repository's page.
+var repositoryAddress = regexp.MustCompile(`^(?:https?://[^/]+/)?([\w-]+)/([\w.-]+?)(?:\.git)?/?$`)
+
+func newDoctor() *cobra.Command {
+	var s settings
+	cmd := &cobra.Command{
+		Use:   "doctor OWNER/REPO",
+		Short: "Check that the app guards a repository, and say what to mend",
+		Long: `Check the app's credentials, permissions, events and recent deliveries, and in one
+repository the policy, the owners and the branch's rules. It changes nothing.
+
+Run it where the server runs, with the same settings.
+
+Exit status: 0 if there are warnings at most, 1 if there is an error, and 2 if the
+app cannot be reached at all.`,
+		Example:           `  countersign doctor acme/shop`,
+		Args:              takes(1, 1, "one repository, as OWNER/REPO"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			m := repositoryAddress.FindStringSubmatch(args[0])
+			if m == nil || strings.Trim(m[2], ".") == "" {
+				return usageError(cmd, errors.New("write the repository as OWNER/REPO"))
+			}
+			c, err := s.config()
+			if err != nil {
+				return err
+			}
+			if c.AppID == 0 {
+				return fmt.Errorf("there is no app in %s or COUNTERSIGN_APP_ID; run this where the server does, or set one up with \"countersign serve\"", c.CredentialsFile)
+			}
+			app, err := c.App(metrics.New())
+			if err != nil {
+				return err
+			}
+			described, err := app.Describe(cmd.Context())
+			if err != nil {
+				return cmp.Or(server.Refusal(err), fmt.Errorf("check COUNTERSIGN_GITHUB_URL, COUNTERSIGN_APP_ID and the network: %w", err))
+			}
+			d := doctor.Examine(cmd.Context(), app, described, m[1], m[2])
+			if writeDiagnosis(cmd.OutOrStdout(), d, m[1]+"/"+m[2]); d.HasFault() {
+				return errBlocked
+			}
+			return nil
+		},
+	}
+	s.addFlags(cmd)
+	return cmd
+}
+
+func writeDiagnosis(out io.Writer, d *doctor.Diagnosis, repository string) {
+	for _, f := range d.Findings {
+		grade := fmt.Sprintf("%-7s", f.Grade)
+		if wantsColor(out) {
+			grade = fmt.Sprintf("\x1b[%dm%s\x1b[0m", [...]int{doctor.Fine: 32, doctor.Doubt: 33, doctor.Fault: 31}[f.Grade], grade)
+		}
+		fmt.Fprintf(out, "%s  %s: %s\n", grade, f.Topic, f.Message)
+		if f.Remedy != "" {
+			fmt.Fprintf(out, "%9s%s\n", "", contract.Printable(f.Remedy))
+		}
+	}
+	if d.Ruleset != "" {
+		fmt.Fprintf(out, "\nOnce the check has run on a pull request, have an administrator of the repository run:\n\n"+
+			"gh api repos/%s/rulesets --input - <<'END'\n%sEND\n", repository, d.Ruleset)
+	}
+}

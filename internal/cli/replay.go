@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/replay"
+	"github.com/countersign/countersign/internal/report"
+	"github.com/countersign/countersign/internal/review"
+)
+
+func newReplay() *cobra.Command {
+	var o options
+	var ref, format string
+	var last int
+	cmd := &cobra.Command{
+		Use:   "replay",
+		Short: "Show which of the last merges the policy would have blocked",
+		Long: `Review the last merges of the default branch under the policy in the work tree, as
+if that were enforced, and show which would have been blocked, and by which rules.
+Edit the policy and run it again, until it blocks what you want it to.
+
+A commit that was pushed, squashed or rebased onto the branch counts as a merge.`,
+		Example: `  countersign replay
+  countersign replay --last 500 --format json`,
+		Args: takes(0, 0, "no arguments; give the number with --last"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			write := map[string]func(io.Writer, *replay.Replay) error{"text": writeReplay, "json": writeReplayJSON}[strings.ToLower(format)]
+			switch {
+			case write == nil:
+				return usageError(cmd, errors.New("--format: choose text or json"))
+			case last < 1:
+				return usageError(cmd, errors.New("--last: give a number of merges above 0"))
+			}
+			r, err := runReplay(cmd, ref, last, &o)
+			if err != nil {
+				return err
+			}
+			return write(cmd.OutOrStdout(), r)
+		},
+	}
+	cmd.Flags().IntVar(&last, "last", 100, "review this `NUMBER` of merges")
+	cmd.Flags().StringVar(&ref, "base", "", "the `BRANCH` to go back from (default: origin/HEAD, main or master)")
+	addChoice(cmd, &format, "format", "text", "json")
+	o.addPolicy(cmd)
+	return cmd
+}
+
+func runReplay(cmd *cobra.Command, ref string, last int, o *options) (*replay.Replay, error) {
+	w, err := openWorkspace(cmd.Context())
+	if err != nil {
+		return nil, err
+	}
+	defer w.close()
+	if w.repo == nil {
+		return nil, errors.New("replay needs a git repository, and this folder lies in none")
+	}
+	p, err := w.soundPolicy(o)
+	if err != nil {
+		return nil, err
+	}
+	base, err := w.repo.Base(cmd.Context(), ref)
+	if err != nil {
+		return nil, err
+	}
+	progress := newProgress(cmd.ErrOrStderr())
+	defer progress.end()
+	return replay.Run(cmd.Context(), w.repo, base, last, p, func(done, total int) { progress.show("Reviewing merge %d of %d", done+1, total) })
+}
+
+func writeReplay(out io.Writer, r *replay.Replay) error {
+	var text strings.Builder
+	verdicts, rules := map[review.Verdict]int{}, map[string]int{}
+	for _, m := range r.Merges {
+		if verdicts[m.Verdict()]++; !m.Blocks() {
+			continue
+		}
+		fmt.Fprintf(&text, "%.7s  %s  %s\n", m.ID, m.Time.Format(time.DateOnly), contract.Printable(m.Subject))
+		fmt.Fprintf(&text, "         %s\n         [%s]\n\n", report.Headline(m.Assessment), strings.Join(m.Rules(), ", "))
+		for _, rule := range m.Rules() {
+			rules[rule]++
+		}
+	}
+	fmt.Fprintf(&text, "Of the last %s into %s, %d changed a contract.\n", report.Count(r.Total, "merge"), contract.Printable(cmp.Or(r.Branch, "the base")), len(r.Merges))
+	if len(r.Merges) > 0 {
+		fmt.Fprintf(&text, "\n%5d  would have passed\n%5d  would have waited for an approval\n%5d  would have gone back to the author\n",
+			verdicts[review.Pass]+verdicts[review.Reported], verdicts[review.NeedsApproval], verdicts[review.Fail])
+	}
+	if len(rules) > 0 {
+		fmt.Fprint(&text, "\nMerges held up, by rule:\n\n")
+		for _, rule := range slices.SortedFunc(maps.Keys(rules), func(a, b string) int { return cmp.Or(rules[b]-rules[a], strings.Compare(a, b)) }) {
+			fmt.Fprintf(&text, "%5d  %s\n", rules[rule], rule)
+		}
+		fmt.Fprint(&text, "\nTo block less, lower a rule under `rules`, raise `require.bump_from`, or exempt paths under `overrides`.\n")
+	}
+	if r.IsCutShort {
+		fmt.Fprint(&text, "\nThis is a shallow clone. Run `git fetch --unshallow` to go further back.\n")
+	}
+	_, err := io.WriteString(out, text.String())
+	return err
+}
+
+type replayedMerge struct {
+	Commit  string    `json:"commit"`
+	Time    time.Time `json:"time"`
+	Subject string    `json:"subject"`
+	Rules   []string  `json:"rules"`
+	// Report is as that of check.
+	Report json.RawMessage `json:"report"`
+}
+
+func writeReplayJSON(out io.Writer, r *replay.Replay) error {
+	merges := []replayedMerge{}
+	for _, m := range r.Merges {
+		var text strings.Builder
+		if err := report.Write(&text, report.JSON, m.Assessment, report.Options{}); err != nil {
+			return err
+		}
+		merges = append(merges, replayedMerge{m.ID, m.Time, m.Subject, append([]string{}, m.Rules()...), json.RawMessage(text.String())})
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Reviewed int             `json:"reviewed"`
+		Merges   []replayedMerge `json:"merges"`
+	}{r.Total, merges})
+}

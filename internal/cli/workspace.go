@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/countersign/countersign/internal/gitrepo"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// A workspace is the repository that the command stands in or, outside one, its folder.
+type workspace struct {
+	root  string
+	files tree.Tree
+	// repo is nil outside a repository, and name is "owner/name" where it is known.
+	repo *gitrepo.Repo
+	name string
+}
+
+func openWorkspace(ctx context.Context) (w *workspace, err error) {
+	w = &workspace{root: "."}
+	if _, inRepository := repositoryOf("."); !inRepository {
+		w.files, err = tree.Dir(".")
+		return w, err
+	}
+	if w.repo, err = gitrepo.Open(ctx, "."); err != nil {
+		return nil, err
+	}
+	w.root, w.name = w.repo.Root, w.repo.Name(ctx)
+	w.files, err = w.repo.WorkTree(ctx)
+	return w, err
+}
+
+// close ignores a failure, since nothing has been written through git.
+func (w *workspace) close() {
+	if w.repo != nil {
+		_ = w.repo.Close()
+	}
+}
+
+// soundPolicy returns the one that is chosen or in the work tree, and fails if it is broken.
+func (w *workspace) soundPolicy(o *options) (*policy.Policy, error) {
+	p, problems, err := lintPolicy(w.root, o)
+	if len(problems) > 0 {
+		first := problems[0]
+		return nil, fmt.Errorf("%s:%d: %s %s", first.Pos.Path, first.Pos.Line, first.Message, first.Remedy)
+	}
+	return p, err
+}

@@ -1,0 +1,131 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// A drawing is some nodes in columns, with the data flowing to the right.
+type drawing struct {
+	Width, Height int
+	Boxes         []box
+	Arrows        []arrow
+}
+
+type box struct {
+	X, Y int
+	// Title is the whole name, of which Name may be the start.
+	Title, Name, Detail string
+	// Link is empty for a consumer.
+	Link      string
+	IsCurrent bool
+}
+
+type arrow struct{ Path, Title string }
+
+// The sizes in pixels. Those of a box are also in the template.
+const (
+	boxWidth, boxHeight = 184, 48
+	columnGap, rowGap   = 64, 14
+	margin              = 6
+)
+
+// draw marks current, if it is set. Links start with root.
+func draw(nodes []*node, current *node, root string) (d drawing) {
+	columns := columnsOf(nodes)
+	tallest := len(slices.MaxFunc(columns, func(a, b []*node) int { return len(a) - len(b) }))
+	d.Width = len(columns)*(boxWidth+columnGap) - columnGap + 2*margin
+	d.Height = tallest*(boxHeight+rowGap) - rowGap + 2*margin
+	boxes := map[*node]box{}
+	for i, column := range columns {
+		// Each goes as near to its sources as the order allows, which spares most crossings.
+		wanted := map[*node]int{}
+		for _, n := range column {
+			wanted[n] = meanY(n.in, boxes)
+		}
+		slices.SortStableFunc(column, func(a, b *node) int { return cmp.Compare(wanted[a], wanted[b]) })
+		y := margin
+		if i == 0 {
+			y += (tallest - len(column)) * (boxHeight + rowGap) / 2
+		}
+		for j, n := range column {
+			const rowHeight = boxHeight + rowGap
+			siblings := len(slices.DeleteFunc(slices.Clone(column[j:min(len(column), j+20)]), func(o *node) bool { return wanted[o] != wanted[n] }))
+			y = max(y, min(wanted[n]-(siblings-1)*rowHeight/2, margin+(tallest-len(column)+j)*rowHeight))
+			b := box{X: margin + i*(boxWidth+columnGap), Y: y, Title: n.name, Name: cut(n.name, 21), Detail: cut(n.detail, 27), IsCurrent: n == current}
+			if n.page != nil {
+				b.Link = root + n.page.File
+			}
+			boxes[n], d.Boxes, y = b, append(d.Boxes, b), y+rowHeight
+		}
+	}
+	for _, n := range nodes {
+		for _, next := range n.out {
+			if to, isDrawn := boxes[next]; isDrawn {
+				d.Arrows = append(d.Arrows, arrow{curve(boxes[n], to), n.name + " → " + next.name})
+			}
+		}
+	}
+	return d
+}
+
+// columnsOf puts each node to the right of its sources, but for an edge that closes a cycle.
+func columnsOf(nodes []*node) (columns [][]*node) {
+	const unplaced, placing = -2, -1
+	place := map[*node]int{}
+	for _, n := range nodes {
+		place[n] = unplaced
+	}
+	var visit func(n *node) int
+	visit = func(n *node) int {
+		if column, isDrawn := place[n]; !isDrawn {
+			return placing
+		} else if column != unplaced {
+			return column
+		}
+		place[n] = placing
+		column := 0
+		for _, source := range n.in {
+			column = max(column, visit(source)+1)
+		}
+		if place[n] = column; column == len(columns) {
+			columns = append(columns, nil)
+		}
+		columns[column] = append(columns[column], n)
+		return column
+	}
+	for _, n := range nodes {
+		visit(n)
+	}
+	return columns
+}
+
+func meanY(nodes []*node, boxes map[*node]box) int {
+	sum, count := 0, 0
+	for _, n := range nodes {
+		if b, isPlaced := boxes[n]; isPlaced {
+			sum, count = sum+b.Y, count+1
+		}
+	}
+	return sum / max(count, 1)
+}
+
+// curve ends in an arrowhead.
+func curve(from, to box) string {
+	x1, y1, x2, y2, way := from.X+boxWidth, from.Y+boxHeight/2, to.X-2, to.Y+boxHeight/2, 1
+	if to.X < from.X {
+		// An edge that leads back lies lower, so that it does not hide its opposite.
+		x1, y1, x2, y2, way = from.X, y1+12, to.X+boxWidth+2, y2+12, -1
+	}
+	bend := way * columnGap / 2
+	return fmt.Sprintf("M%d %dC%d %d %d %d %d %dm%d -4l%d 4l%d 4", x1, y1, x1+bend, y1, x2-bend, y2, x2, y2, -6*way, 6*way, -6*way)
+}
+
+// cut keeps the end of a long name, where names most often differ.
+func cut(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most/3]) + "…" + string(runes[len(runes)-(most-most/3-1):])
+	}
+	return text
+}

@@ -1,0 +1,188 @@
+package site
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/gitrepo"
+	"github.com/countersign/countersign/internal/match"
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// A History is the commits that have changed a contract's own file, newest first.
+type History struct {
+	Revisions []Revision
+	// IsWhole is set where they go back to the contract's first.
+	IsWhole bool
+}
+
+// A Revision is a contract as a commit has left it.
+type Revision struct {
+	Date, Commit, Subject, Version string
+	// Level is that of the gravest change, or "new".
+	Level    string
+	Messages []string
+	// More counts the changes that have no message here.
+	More int
+}
+
+const (
+	mostCommits   = 5000
+	mostRevisions = 20
+	mostMessages  = 10
+)
+
+// A trail follows a contract back through moves and new ids.
+type trail struct {
+	History
+	path, id string
+}
+
+func (t *trail) isDone() bool { return t.IsWhole || len(t.Revisions) == mostRevisions }
+
+// Histories reads those of some contracts, from the commit that is checked out.
+func Histories(ctx context.Context, repo *gitrepo.Repo, entries []*review.Entry, progress func(done, total int)) (map[*review.Entry]History, error) {
+	head, exists := repo.Head(ctx)
+	if !exists {
+		return nil, nil
+	}
+	files, err := repo.Commit(ctx, head)
+	if err != nil {
+		return nil, err
+	}
+	var pathspecs []string
+	for ending := range strings.FieldsSeq("yaml yml json avsc avdl avpr proto sql py") {
+		pathspecs = append(pathspecs, ":(icase)*."+ending)
+	}
+	steps, err := repo.Steps(ctx, head, mostCommits, pathspecs...)
+	if err != nil {
+		return nil, err
+	}
+	// Where a shallow clone begins, every file seems new.
+	if n := len(steps); n > 0 && steps[n-1].Parent == "" && repo.IsShallow(ctx) {
+		steps = steps[:n-1]
+	}
+	trails, byPath := make([]trail, len(entries)), map[string][]*trail{}
+	for i, e := range entries {
+		trails[i] = trail{path: e.Path(), id: e.ID}
+		byPath[e.Path()] = append(byPath[e.Path()], &trails[i])
+	}
+	for i, step := range steps {
+		if progress(i, len(steps)); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err := stepBack(step, files, byPath); err != nil {
+			return nil, err
+		}
+	}
+	histories := map[*review.Entry]History{}
+	for i, e := range entries {
+		histories[e] = trails[i].History
+	}
+	return histories, nil
+}
+
+// stepBack undoes a step in files, and notes it on the trails that it crosses.
+func stepBack(step gitrepo.Step, files tree.Tree, byPath map[string][]*trail) error {
+	edits := slices.DeleteFunc(slices.Clone(step.Edits), func(e gitrepo.Edit) bool { return len(byPath[e.Path]) == 0 })
+	after, err := readAll(files, edits, func(e gitrepo.Edit) string { return e.Path })
+	if err != nil {
+		return err
+	}
+	removals := slices.DeleteFunc(slices.Clone(step.Edits), func(e gitrepo.Edit) bool {
+		_, exists := files[e.Path]
+		return exists
+	})
+	before, err := readAll(step.Undo(files), edits, func(e gitrepo.Edit) string { return e.From })
+	if err != nil {
+		return err
+	}
+	// Git misses the move of a file that is also rewritten.
+	elsewhere := sync.OnceValues(func() ([]*catalog.File, error) {
+		return readAll(files, removals, func(e gitrepo.Edit) string { return e.From })
+	})
+	var going []*trail
+	for i, e := range edits {
+		for _, t := range byPath[e.Path] {
+			origin := before[i]
+			if t.find(origin) == nil && origin.Fault == nil {
+				others, err := elsewhere()
+				if err != nil {
+					return err
+				}
+				if j := slices.IndexFunc(others, func(f *catalog.File) bool { return t.find(f) != nil }); j >= 0 {
+					origin = others[j]
+				}
+			}
+			if t.note(step, origin, after[i]); !t.isDone() {
+				t.path, going = cmp.Or(origin.Path, e.From), append(going, t)
+			}
+		}
+		delete(byPath, e.Path)
+	}
+	for _, t := range going {
+		byPath[t.path] = append(byPath[t.path], t)
+	}
+	return nil
+}
+
+func readAll(files tree.Tree, edits []gitrepo.Edit, pathOf func(gitrepo.Edit) string) ([]*catalog.File, error) {
+	read, workspace := make([]*catalog.File, len(edits)), format.NewWorkspace(files)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, e := range edits {
+		read[i] = &catalog.File{}
+		if _, exists := files[pathOf(e)]; exists {
+			group.Go(func() (err error) {
+				read[i], err = catalog.ReadIn(workspace, pathOf(e))
+				return err
+			})
+		}
+	}
+	return read, group.Wait()
+}
+
+func (t *trail) find(f *catalog.File) *contract.Contract {
+	if i := slices.IndexFunc(f.Contracts, func(c *contract.Contract) bool { return c.ID == t.id }); i >= 0 {
+		return f.Contracts[i]
+	}
+	return nil
+}
+
+func (t *trail) note(step gitrepo.Step, before, after *catalog.File) {
+	is := t.find(after)
+	if is == nil {
+		return
+	}
+	r := Revision{Date: step.Time.Format(time.DateOnly), Commit: step.ID[:7], Subject: step.Subject, Version: is.Version.Value}
+	pairs := catalog.Pair(before.Contracts, after.Contracts).Pairs
+	switch i := slices.IndexFunc(pairs, func(p match.Pair[*contract.Contract]) bool { return p.New == is }); {
+	case before.Fault != nil:
+		r.Messages = []string{"It could not be read before."}
+	case i < 0:
+		r.Level, t.IsWhole = "new", true
+	default:
+		was := pairs[i].Old
+		changes := diff.Compare(was, is).Changes
+		if t.id = was.ID; len(changes) == 0 && was.Version.Value == is.Version.Value {
+			return
+		}
+		for _, c := range changes[:min(len(changes), mostMessages)] {
+			r.Level, r.Messages = changes[0].Level.String(), append(r.Messages, c.Message)
+		}
+		r.More = len(changes) - len(r.Messages)
+	}
+	t.Revisions = append(t.Revisions, r)
+}

@@ -1,0 +1,94 @@
+package site
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+)
+
+const (
+	indexFile = "index.html"
+	// generator stands near the top of each file, so that it can be told from the user's own.
+	generator = "Written by countersign docs"
+)
+
+// An output is a folder that no path or link leads out of.
+type output struct {
+	*os.Root
+	mu      sync.Mutex
+	written map[string]bool
+}
+
+func openOutput(dir string) (*output, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	out := &output{Root: root, written: map[string]bool{}}
+	// To refuse a folder is better before anything is in it.
+	if err := out.checkFree(indexFile); err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	return out, nil
+}
+
+func (o *output) isOurs(name string) (bool, error) {
+	file, err := o.Open(name)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	top, err := io.ReadAll(io.LimitReader(file, 400))
+	return bytes.Contains(top, []byte(generator)), err
+}
+
+func (o *output) checkFree(name string) error {
+	switch isOurs, err := o.isOurs(name); {
+	case isOurs || errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	}
+	return fmt.Errorf("%s is not from an earlier run, and is left as it is; move it, or choose another folder", filepath.Join(o.Name(), name))
+}
+
+func (o *output) write(name string, data []byte) error {
+	if err := errors.Join(o.checkFree(name), o.MkdirAll(path.Dir(name), 0o777)); err != nil {
+		return err
+	}
+	o.mu.Lock()
+	o.written[name] = true
+	o.mu.Unlock()
+	return o.WriteFile(name, data, 0o666)
+}
+
+// finish removes the pages of an earlier run that this one has not written.
+func (o *output) finish() error {
+	names, err := fs.Glob(o.FS(), pagesFolder+"/*.html")
+	for _, name := range names {
+		if o.written[name] || err != nil {
+			continue
+		}
+		if isOurs, _ := o.isOurs(name); isOurs {
+			err = o.Remove(name)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	// Without this, GitHub Pages would leave out files whose names start with an underscore.
+	marker, err := o.OpenFile(".nojekyll", os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	return marker.Close()
+}
