@@ -70,22 +70,24 @@ func BenchmarkConsumers(b *testing.B) {
 	}
 }
 
-func TestIndexWaiversAndAuditOfFormat4Open(t *testing.T) {
-	dump, err := os.ReadFile("testdata/format-4.sql")
-	must(t, err)
-	path := filepath.Join(t.TempDir(), "old.db")
-	behind(t, path, string(dump))
-	s, ctx := open(t, path), t.Context()
-	keys, err := s.Unfinished(ctx)
-	must(t, err)
-	pull, errPull := s.Pull(ctx, keys[0])
-	consumers, errConsumers := s.Declarations(ctx, pull.Repo)
-	commands, errCommands := s.Commands(ctx, keys[0])
-	entries, errEntries := s.Entries(ctx, store.Filter{Contract: "orders", Person: "repo-admin"})
-	published, errPublished := s.Published(ctx, keys[0])
-	must(t, errors.Join(errPull, errConsumers, errCommands, errEntries, errPublished))
-	if len(consumers) != 2 || consumers[1].Home.Name != "acme/campaigns" || len(commands) != 1 || len(commands[0].Covers) == 0 ||
-		len(entries) != 1 || entries[0].Detail != "urgent" || len(published) == 0 {
-		t.Errorf("got %+v, %+v, %+v and %v", consumers, commands, entries, published)
+func TestIndexWaiversAndAuditOfEarlierReleasesOpen(t *testing.T) {
+	for _, name := range []string{"testdata/format-2.sql", "testdata/format-4.sql"} {
+		dump, err := os.ReadFile(name)
+		must(t, err)
+		path := filepath.Join(t.TempDir(), "old.db")
+		behind(t, path, string(dump))
+		s, ctx := open(t, path), t.Context()
+		keys, err := s.Unfinished(ctx)
+		must(t, err)
+		pull, errPull := s.Pull(ctx, keys[0])
+		consumers, errConsumers := s.Declarations(ctx, pull.Repo)
+		commands, errCommands := s.Commands(ctx, keys[0])
+		entries, errEntries := s.Entries(ctx, store.Filter{Contract: "orders", Person: "repo-admin"})
+		published, errPublished := s.Published(ctx, keys[0])
+		must(t, errors.Join(errPull, errConsumers, errCommands, errEntries, errPublished))
+		if len(consumers) != 2 || consumers[1].Home.Name != "acme/campaigns" || len(commands) != 1 || len(commands[0].Covers) == 0 ||
+			len(entries) != 1 || entries[0].Detail != "urgent" || len(published) == 0 {
+			t.Errorf("%s: got %+v, %+v, %+v and %v", name, consumers, commands, entries, published)
+		}
 	}
 }

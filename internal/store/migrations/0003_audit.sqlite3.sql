@@ -1,6 +1,7 @@
 -- +goose Up
 
-CREATE TABLE audit (
+-- A database of format 2 may have all of this already.
+CREATE TABLE IF NOT EXISTS audit (
     id            INTEGER PRIMARY KEY,
     at            BIGINT NOT NULL,
     repository_id BIGINT NOT NULL,
@@ -13,15 +14,15 @@ CREATE TABLE audit (
     person        TEXT NOT NULL,
     detail        TEXT NOT NULL
 );
-CREATE INDEX audit_by_time ON audit (at);
+CREATE INDEX IF NOT EXISTS audit_by_time ON audit (at);
 
 -- +goose StatementBegin
-CREATE TRIGGER audit_is_never_edited BEFORE UPDATE ON audit BEGIN
+CREATE TRIGGER IF NOT EXISTS audit_is_never_edited BEFORE UPDATE ON audit BEGIN
     SELECT RAISE(ABORT, 'the audit record is append-only');
 END;
 -- +goose StatementEnd
 -- +goose StatementBegin
-CREATE TRIGGER audit_is_never_cut BEFORE DELETE ON audit BEGIN
+CREATE TRIGGER IF NOT EXISTS audit_is_never_cut BEFORE DELETE ON audit BEGIN
     SELECT RAISE(ABORT, 'the audit record is append-only');
 END;
 -- +goose StatementEnd
