@@ -79,11 +79,12 @@ func Histories(ctx context.Context, repo *gitrepo.Repo, entries []*review.Entry,
 		trails[i] = trail{path: e.Path(), id: e.ID}
 		byPath[e.Path()] = append(byPath[e.Path()], &trails[i])
 	}
+	past := &rewinder{files: files, last: map[string]reading{}}
 	for i, step := range steps {
 		if progress(i, len(steps)); ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if err := stepBack(step, files, byPath); err != nil {
+		if err := past.stepBack(step, byPath); err != nil {
 			return nil, err
 		}
 	}
@@ -94,24 +95,38 @@ func Histories(ctx context.Context, repo *gitrepo.Repo, entries []*review.Entry,
 	return histories, nil
 }
 
-// stepBack undoes a step in files, and notes it on the trails that it crosses.
-func stepBack(step gitrepo.Step, files tree.Tree, byPath map[string][]*trail) error {
+// A rewinder holds the files as they were at ever earlier commits.
+type rewinder struct {
+	files tree.Tree
+	// last has the latest reading of each file that refers to no other. What one step
+	// has started from is what an earlier one has left.
+	last map[string]reading
+}
+
+type reading struct {
+	blob string
+	*catalog.File
+}
+
+// stepBack undoes a step, and notes it on the trails that it crosses.
+func (r *rewinder) stepBack(step gitrepo.Step, byPath map[string][]*trail) error {
 	edits := slices.DeleteFunc(slices.Clone(step.Edits), func(e gitrepo.Edit) bool { return len(byPath[e.Path]) == 0 })
-	after, err := readAll(files, edits, func(e gitrepo.Edit) string { return e.Path })
+	after, err := r.readAll(edits, func(e gitrepo.Edit) string { return e.Path })
 	if err != nil {
 		return err
 	}
 	removals := slices.DeleteFunc(slices.Clone(step.Edits), func(e gitrepo.Edit) bool {
-		_, exists := files[e.Path]
+		_, exists := r.files[e.Path]
 		return exists
 	})
-	before, err := readAll(step.Undo(files), edits, func(e gitrepo.Edit) string { return e.From })
+	step.Undo(r.files)
+	before, err := r.readAll(edits, func(e gitrepo.Edit) string { return e.From })
 	if err != nil {
 		return err
 	}
 	// Git misses the move of a file that is also rewritten.
 	elsewhere := sync.OnceValues(func() ([]*catalog.File, error) {
-		return readAll(files, removals, func(e gitrepo.Edit) string { return e.From })
+		return r.readAll(removals, func(e gitrepo.Edit) string { return e.From })
 	})
 	var going []*trail
 	for i, e := range edits {
@@ -138,20 +153,32 @@ func stepBack(step gitrepo.Step, files tree.Tree, byPath map[string][]*trail) er
 	return nil
 }
 
-func readAll(files tree.Tree, edits []gitrepo.Edit, pathOf func(gitrepo.Edit) string) ([]*catalog.File, error) {
-	read, workspace := make([]*catalog.File, len(edits)), format.NewWorkspace(files)
+func (r *rewinder) readAll(edits []gitrepo.Edit, pathOf func(gitrepo.Edit) string) ([]*catalog.File, error) {
+	read, workspace := make([]*catalog.File, len(edits)), format.NewWorkspace(r.files)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, e := range edits {
-		read[i] = &catalog.File{}
-		if _, exists := files[pathOf(e)]; exists {
+		switch file, exists := r.files[pathOf(e)]; {
+		case !exists:
+			read[i] = &catalog.File{}
+		case r.last[pathOf(e)].blob == file.ID:
+			read[i] = r.last[pathOf(e)].File
+		default:
 			group.Go(func() (err error) {
 				read[i], err = catalog.ReadIn(workspace, pathOf(e))
 				return err
 			})
 		}
 	}
-	return read, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, f := range read {
+		if len(f.Contracts) > 0 && len(f.Inputs.Paths)+len(f.Inputs.Searches) == 0 {
+			r.last[f.Path] = reading{r.files[f.Path].ID, f}
+		}
+	}
+	return read, nil
 }
 
 func (t *trail) find(f *catalog.File) *contract.Contract {
