@@ -21,7 +21,8 @@ archives:
     files:
       - README.md
       - app.yml
-      - docs/**/*
+      - docs/*.{md,png,json}
+      - docs/examples/*.{yml,yaml}
       - {src: .completions/*, dst: completions, strip_parent: true}
 
 nfpms:
@@ -37,7 +38,8 @@ nfpms:
       - {src: .completions/countersign.fish, dst: /usr/share/fish/vendor_completions.d/countersign.fish}
       - {src: README.md, dst: /usr/share/doc/countersign/README.md}
       - {src: app.yml, dst: /usr/share/doc/countersign/app.yml}
-      - {src: docs, dst: /usr/share/doc/countersign/docs, type: tree}
+      - {src: "docs/*.{md,png,json}", dst: /usr/share/doc/countersign/docs/}
+      - {src: "docs/examples/*.{yml,yaml}", dst: /usr/share/doc/countersign/docs/examples/}
 
 release:
   github: {owner: countersign, name: countersign}

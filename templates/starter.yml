@@ -5,7 +5,8 @@
 mode: report
 {{with .Contracts}}
 # The files to review.
-{{- if not $.IsListed}} These are more than the usual places, which count without this key.{{end}}
+{{- if $.IsListed}} With this key, the usual places, such as contracts/, count only if they are listed.
+{{- else}} These are more than the usual places, which count without this key.{{end}}
 {{if not $.IsListed}}# {{end}}contracts:
 {{- range .}}
 {{if not $.IsListed}}# {{end}}  - {{printf "%q" .}}

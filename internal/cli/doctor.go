@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -12,8 +13,8 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/doctor"
+	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/metrics"
-	"github.com/countersign/countersign/internal/server"
 )
 
 // repositoryAddress also takes the address of a repository's page.
@@ -44,7 +45,7 @@ app cannot be reached at all.`,
 				return err
 			}
 			if c.AppID == 0 {
-				return fmt.Errorf("there is no app in %s or COUNTERSIGN_APP_ID; run this where the server does, or set one up with \"countersign serve\"", c.CredentialsFile)
+				return errors.New("there is no app in COUNTERSIGN_CREDENTIALS_FILE or COUNTERSIGN_APP_ID; run this where the server does, or set one up with \"countersign serve\"")
 			}
 			app, err := c.App(metrics.New())
 			if err != nil {
@@ -52,10 +53,11 @@ app cannot be reached at all.`,
 			}
 			described, err := app.Describe(cmd.Context())
 			if err != nil {
-				return cmp.Or(server.Refusal(err), fmt.Errorf("check COUNTERSIGN_GITHUB_URL, COUNTERSIGN_APP_ID and the network: %w", err))
+				return cmp.Or(c.Refusal(err), fmt.Errorf("check COUNTERSIGN_GITHUB_URL, COUNTERSIGN_APP_ID and the network: %w", err))
 			}
 			d := doctor.Examine(cmd.Context(), app, described, m[1], m[2])
-			if writeDiagnosis(cmd.OutOrStdout(), d, m[1]+"/"+m[2]); d.HasFault() {
+			writeDiagnosis(cmd.OutOrStdout(), d, hostFlag(c.GitHubURL)+"repos/"+m[1]+"/"+m[2])
+			if d.HasFault() {
 				return errBlocked
 			}
 			return nil
@@ -65,7 +67,17 @@ app cannot be reached at all.`,
 	return cmd
 }
 
-func writeDiagnosis(out io.Writer, d *doctor.Diagnosis, repository string) {
+// hostFlag keeps gh from asking github.com about another GitHub.
+func hostFlag(api string) string {
+	root, err := github.ParseRoot(api)
+	if err != nil || root.Hostname() == "api.github.com" {
+		return ""
+	}
+	site, _ := url.Parse(github.WebRoot(root)) // it is made from one that parses
+	return "--hostname " + site.Hostname() + " "
+}
+
+func writeDiagnosis(out io.Writer, d *doctor.Diagnosis, endpoint string) {
 	for _, f := range d.Findings {
 		grade := fmt.Sprintf("%-7s", f.Grade)
 		if wantsColor(out) {
@@ -78,6 +90,6 @@ func writeDiagnosis(out io.Writer, d *doctor.Diagnosis, repository string) {
 	}
 	if d.Ruleset != "" {
 		fmt.Fprintf(out, "\nOnce the check has run on a pull request, have an administrator of the repository run:\n\n"+
-			"gh api repos/%s/rulesets --input - <<'END'\n%sEND\n", repository, d.Ruleset)
+			"gh api %s/rulesets --input - <<'END'\n%sEND\n", endpoint, d.Ruleset)
 	}
 }

@@ -82,10 +82,12 @@ func (w *workspace) initialise(out io.Writer) error {
 	if len(elsewhere) > 0 {
 		s.Contracts = globsOf(slices.Concat(usual.Entries, elsewhere))
 	}
-	if s.IsListed = len(usual.Entries) == 0 && len(elsewhere) > 0; s.IsListed {
+	s.IsListed = len(usual.Entries) == 0 && len(elsewhere) > 0
+	if s.IsListed {
 		usual, elsewhere = all, nil
 	}
-	if s.Unmapped = usual.Unmapped(func(*review.Entry) bool { return true }); len(usual.Entries) > 0 {
+	s.Unmapped = usual.Unmapped(func(*review.Entry) bool { return true })
+	if len(usual.Entries) > 0 {
 		s.Example = usual.Entries[0].ID
 	}
 	var text bytes.Buffer
@@ -147,7 +149,7 @@ func describeStart(out io.Writer, found *review.Inventory, elsewhere []*review.E
 		listEntries(out, found.Entries)
 	}
 	if len(elsewhere) > 0 {
-		fmt.Fprintln(out, "\nThese lie outside the usual places. To have them reviewed too, take the # off `contracts` in the policy:")
+		fmt.Fprintln(out, "\nThese lie outside the usual places. To have them reviewed too, take the # off `contracts` and its list in the policy:")
 		listEntries(out, elsewhere)
 	}
 	if n := len(found.Faults); n > 0 {
@@ -167,7 +169,7 @@ func listEntries(out io.Writer, entries []*review.Entry) {
 	fmt.Fprintln(table)
 	for _, e := range entries[:min(len(entries), most)] {
 		for _, cell := range []string{e.Label(), e.Version.Value, e.Format, e.Owner()} {
-			fmt.Fprint(table, "  ", cmp.Or(contract.Printable(cell), "-"), "\t")
+			fmt.Fprintf(table, "  %.48s\t", cmp.Or(contract.Printable(cell), "-"))
 		}
 		fmt.Fprintln(table, " ", contract.Printable(e.Path()))
 	}

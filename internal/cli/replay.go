@@ -82,7 +82,8 @@ func writeReplay(out io.Writer, r *replay.Replay) error {
 	var text strings.Builder
 	verdicts, rules := map[review.Verdict]int{}, map[string]int{}
 	for _, m := range r.Merges {
-		if verdicts[m.Verdict()]++; !m.Blocks() {
+		verdicts[m.Verdict()]++
+		if !m.Blocks() {
 			continue
 		}
 		fmt.Fprintf(&text, "%.7s  %s  %s\n", m.ID, m.Time.Format(time.DateOnly), contract.Printable(m.Subject))
@@ -102,6 +103,9 @@ func writeReplay(out io.Writer, r *replay.Replay) error {
 			fmt.Fprintf(&text, "%5d  %s\n", rules[rule], rule)
 		}
 		fmt.Fprint(&text, "\nTo block less, lower a rule under `rules`, raise `require.bump_from`, or exempt paths under `overrides`.\n")
+	}
+	if r.IsExempt {
+		fmt.Fprint(&text, "\nThe policy's `branches` leave this one out, so as it stands it would only report here.\n")
 	}
 	if r.IsCutShort {
 		fmt.Fprint(&text, "\nThis is a shallow clone. Run `git fetch --unshallow` to go further back.\n")

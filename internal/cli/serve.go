@@ -57,6 +57,7 @@ flags: give them as files, or in COUNTERSIGN_PRIVATE_KEY and COUNTERSIGN_WEBHOOK
 	addSetting(cmd, &s.previousFile, "previous-webhook-secret-file", "", "the `FILE` with a secret that is accepted too, during a rotation")
 	addSetting(cmd, &listen, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen on")
 	addSetting(cmd, &logLevel, "log-level", "info", "the `LEVEL` to log from: debug, info, warn or error")
+	complete(cmd, "log-level", "debug", "info", "warn", "error")
 	return cmd
 }
 
@@ -68,7 +69,8 @@ func serve(ctx context.Context, c server.Config, out io.Writer) error {
 	c.Log.Info("listening", "webhooks", s.URL()+webhooks.Path, "version", version(), "app", c.AppID, "database", store.Describe(c.Database))
 	// The link is a secret, and so stays out of the log.
 	if link := s.SetupLink(); link != "" {
-		fmt.Fprintf(out, "\nThere is no GitHub App yet. Register one here:\n\n  %s\n\nThe link is good for one registration, until this server stops.\n\n", link)
+		fmt.Fprintf(out, "\nThere is no GitHub App yet. Register one here:\n\n  %s\n\nThe link is good for one registration, until this server stops.\n"+
+			"If you have an app already, stop the server and restore %s.\n\n", link, c.CredentialsFile)
 	}
 	select {
 	case <-ctx.Done():

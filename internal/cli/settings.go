@@ -31,7 +31,7 @@ func addSetting(cmd *cobra.Command, value *string, flag, fallback, usage string)
 	variable := "COUNTERSIGN_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 	cmd.Flags().StringVar(value, flag, fallback, usage+" ["+variable+"]")
 	// The default that the help shows stays, since a variable may hold a password.
-	*value = cmp.Or(os.Getenv(variable), fallback)
+	*value = cmp.Or(strings.TrimSpace(os.Getenv(variable)), fallback)
 }
 
 // unknownVariables returns those that seem meant for the command, and are not read.
@@ -102,6 +102,9 @@ func (s settings) registered(c server.Config) (server.Config, error) {
 	c = c.With(app)
 	c.WebhookSecrets = func() []string {
 		secrets := given()
+		if s.secretFile != "" {
+			return secrets
+		}
 		return []string{cmp.Or(secrets[0], app.WebhookSecret), secrets[1]}
 	}
 	return c, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/github"
+	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/report"
 	"github.com/countersign/countersign/internal/setup"
 	"github.com/countersign/countersign/webhooks"
@@ -48,13 +49,13 @@ func (d *Diagnosis) HasFault() bool {
 
 type examination struct {
 	Diagnosis
-	app      *github.App
-	registry github.Grant
-	repo     *github.Repo
-	branch   string
-	// branches are those on which the policy is enforced, if it says.
-	branches []string
-	topic    string
+	app       *github.App
+	described github.Grant
+	repo      *github.Repo
+	branch    string
+	// inForce is the policy, or the default one where that is broken.
+	inForce *policy.Policy
+	topic   string
 }
 
 var quote = contract.Quote
@@ -80,7 +81,7 @@ func (e *examination) check(ctx context.Context, topic string, run func(context.
 
 // Examine checks an app, which GitHub has described, and one repository.
 func Examine(ctx context.Context, app *github.App, described github.Grant, owner, name string) *Diagnosis {
-	e := &examination{app: app, registry: described, topic: "Credentials"}
+	e := &examination{app: app, described: described, inForce: &policy.Policy{}, topic: "Credentials"}
 	e.note(Fine, "", "GitHub knows them as those of %s, App ID %d.", quote(described.Name), described.ID)
 	e.check(ctx, "Webhook", e.webhook)
 	var installation github.Grant
@@ -118,12 +119,12 @@ func lacking(granted map[string]string) (names []string) {
 }
 
 func (e *examination) permissions(installation github.Grant) string {
-	if names := lacking(e.registry.Permissions); len(names) > 0 {
+	if names := lacking(e.described.Permissions); len(names) > 0 {
 		e.note(Fault, inSettings+"Permissions & events, add them. Then accept them for the installation.", "The app lacks %s.", contract.QuoteAll(names))
 	}
 	names := slices.DeleteFunc(lacking(installation.Permissions), func(name string) bool {
 		// A personal account has no members to grant.
-		return installation.TargetType == "User" && strings.HasPrefix(name, "members") || slices.Contains(lacking(e.registry.Permissions), name)
+		return installation.TargetType == "User" && strings.HasPrefix(name, "members") || slices.Contains(lacking(e.described.Permissions), name)
 	})
 	if installation.ID != 0 && len(names) > 0 {
 		e.note(Fault, "Accept them at "+installation.Page, "The installation has not accepted %s.", contract.QuoteAll(names))
@@ -134,7 +135,7 @@ func (e *examination) permissions(installation github.Grant) string {
 func (e *examination) events() string {
 	missing := slices.DeleteFunc(slices.Clone(setup.AppManifest().Events), func(name string) bool {
 		// These come with the permission to write checks.
-		return slices.Contains(e.registry.Events, name) || strings.HasPrefix(name, "check_")
+		return slices.Contains(e.described.Events, name) || strings.HasPrefix(name, "check_")
 	})
 	if len(missing) > 0 {
 		e.note(Fault, inSettings+"Permissions & events, subscribe to them.", "The app is not told of %s.", contract.QuoteAll(missing))
@@ -153,32 +154,37 @@ func (e *examination) webhook(ctx context.Context) (string, error) {
 	case !isSigned:
 		e.note(Fault, inSettings+"General, set the secret that the server has.", "The webhook has no secret, so the server refuses every delivery.")
 	}
-	const recent = 100
-	var failed []github.Delivery
-	seen := map[string]bool{}
-	for d, err := range e.app.Deliveries(ctx) {
-		if err != nil {
-			return "", err
-		}
-		// The ping of a new app comes before the server can know its secret.
-		if d.Event == "ping" && d.HasFailed() || seen[d.GUID] {
-			continue
-		}
-		if d.HasFailed() && len(failed) == len(seen) {
-			failed = append(failed, d)
-		}
-		if seen[d.GUID] = true; len(seen) == recent || len(failed) < len(seen) {
-			break
-		}
-	}
+	failed, arrived, err := e.recentDeliveries(ctx)
 	switch {
-	case len(seen) == 0:
-		e.note(Doubt, "Install the app or open a pull request, and run this again.", "GitHub has delivered nothing to %s lately, so it is not known whether that works.", quote(address))
+	case err != nil:
+		return "", err
 	case len(failed) > 0:
 		cause, remedy := causeOf(failed[0].Status)
 		e.note(Fault, remedy, "%s to %s failed, the last of them with %s.", report.Count(len(failed), "recent attempt"), quote(address), cause)
+	case arrived.Status == 0:
+		e.note(Doubt, "Install the app or open a pull request, and run this again.", "GitHub has delivered nothing to %s lately, so it is not known whether that works.", quote(address))
+	case arrived.Status != http.StatusAccepted && !strings.Contains(address, webhooks.Path):
+		e.note(Doubt, inSettings+"General, give the server's address with "+webhooks.Path+" at its end.", "Something answers at %s, but it may not be the server.", quote(address))
 	}
-	return fmt.Sprintf("The last delivery to %s arrived.", quote(address)), nil
+	return fmt.Sprintf("The last delivery to %s arrived, at %s UTC.", quote(address), arrived.At.UTC().Format("2006-01-02 15:04")), nil
+}
+
+// recentDeliveries returns the last that has arrived, if any has lately, and those that have failed since.
+func (e *examination) recentDeliveries(ctx context.Context) (failed []github.Delivery, arrived github.Delivery, _ error) {
+	const most = 100
+	for d, err := range e.app.Deliveries(ctx) {
+		if err != nil || !d.HasFailed() {
+			return failed, d, err
+		}
+		// The ping of a new app comes before the server can know its secret.
+		if d.Event != "ping" && !slices.ContainsFunc(failed, func(later github.Delivery) bool { return later.GUID == d.GUID }) {
+			failed = append(failed, d)
+		}
+		if len(failed) == most {
+			break
+		}
+	}
+	return failed, arrived, nil
 }
 
 func causeOf(status int) (cause, remedy string) {

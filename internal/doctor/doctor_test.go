@@ -91,11 +91,26 @@ func TestItsRulesetCures(t *testing.T) {
 }
 
 func TestRulesetFollowsThePolicysBranches(t *testing.T) {
-	p := newPatient(t)
-	p.write(soundPolicy + `branches: [main, "release/**"]`)
-	if set := p.examine().Ruleset; !strings.Contains(set, `["refs/heads/main","refs/heads/release/**/*"]`) {
-		t.Error(set)
+	for branches, want := range map[string]string{
+		`[main, "release/**"]`: `["~DEFAULT_BRANCH","refs/heads/release/**/*"]`,
+		`["**"]`:               `["~DEFAULT_BRANCH"]`,
+		`["{main,next}"]`:      `["~DEFAULT_BRANCH","refs/heads/next"]`,
+		`[develop]`:            `["refs/heads/develop"]`,
+	} {
+		p := newPatient(t)
+		p.write(soundPolicy + "branches: " + branches)
+		set := p.examine().Ruleset
+		p.repo.AddRuleset(set)
+		if d := p.examine(); !strings.Contains(set, want) || d.HasFault() || d.Ruleset != "" {
+			t.Errorf("%s: %s leaves %+v", branches, set, d)
+		}
 	}
+}
+
+func TestDefaultBranchThatIsNotEnforced(t *testing.T) {
+	p := newPatient(t)
+	p.write(soundPolicy + "branches: [master]\n")
+	p.expect("warning Policy: It is not enforced", "error Required check: It is not required on `master`")
 }
 
 func TestWeakProtection(t *testing.T) {
@@ -116,7 +131,7 @@ func TestWeakProtection(t *testing.T) {
 	p.repo.Protect("countersign", -1)
 	p.expect("error Required check: It is not pinned", "warning Approvals: The branch has classic protection")
 	p.repo.Protect("countersign", p.hub.App().ID)
-	p.expect("warning Required check: The app may not see", "warning Approvals:")
+	p.expect("warning Required check: Administrators can merge", "warning Approvals:")
 }
 
 func TestEachFaultIsNamed(t *testing.T) {
@@ -139,12 +154,18 @@ func TestEachFaultIsNamed(t *testing.T) {
 		"error Events: The app is not told of `team`": func(p *patient) {
 			p.hub.EditManifest(func(m *githubsim.Manifest) { m.Events = m.Events[:len(m.Events)-1] })
 		},
-		"warning Policy: There is none":                   func(p *patient) { p.write(githubsim.Deleted) },
-		"error Policy: .github/countersign.yml, line 3":   func(p *patient) { p.write(soundPolicy + "mod: report\n") },
-		"warning Policy: It only reports":                 func(p *patient) { p.write(soundPolicy + "mode: report\n") },
-		"warning Policy: It is not enforced":              func(p *patient) { p.write(soundPolicy + "branches: [master]\n") },
+		"warning Policy: There is none":                    func(p *patient) { p.write(githubsim.Deleted) },
+		"error Policy: .github/countersign.yml, line 3":    func(p *patient) { p.write(soundPolicy + "mod: report\n") },
+		"warning Policy: It only reports":                  func(p *patient) { p.write(soundPolicy + "mode: report\n") },
+		"error Required check: It is not required on `v*`": func(p *patient) { p.write(soundPolicy + "branches: [main, v*]\n") },
+		"warning Contracts: Of its 1 contract, each":       func(p *patient) { p.write(soundPolicy + "overrides: [{paths: [contracts], mode: report}]\n") },
+		"error Contracts: The consumer `finance` names":    func(p *patient) { p.write(strings.Replace(soundPolicy, "orders", "ordres", 1)) },
+		"warning Webhook: Something answers": func(p *patient) {
+			p.answer.Store(http.StatusOK)
+			p.org.Install()
+		},
 		"warning Policy: Anyone who can merge":            func(p *patient) { p.write("mode: enforce\n") },
-		"warning Contracts: The repository has none":      func(p *patient) { p.write(soundPolicy + "contracts: [specs]\n") },
+		"warning Contracts: The repository has none":      func(p *patient) { p.write("admins: ['@lead']\ncontracts: [specs]\n") },
 		"warning Contracts: `contracts/b.odcs.yaml`":      func(p *patient) { p.repo.Push("main", githubsim.Files{"contracts/b.odcs.yaml": "schema: ["}) },
 		"error Owners: No GitHub handle is known for `Ch": func(p *patient) { p.write(soundPolicy + "require: {owner: true}\n") },
 		"error Owners: No GitHub handle is known for `a@": owner("a@example.com"),

@@ -4,22 +4,32 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/github"
 )
 
 func (e *examination) examineProtection(ctx context.Context) {
 	var p github.Protection
 	var isKnown bool
-	e.check(ctx, "Required check", func(ctx context.Context) (_ string, err error) {
-		if p, err = e.repo.Protection(ctx, e.branch); err != nil {
-			return "", err
+	e.check(ctx, "Required check", func(ctx context.Context) (string, error) {
+		branches := e.guarded()
+		for _, glob := range branches {
+			// GitHub also tells the rules of a branch that does not exist.
+			one, err := e.repo.Protection(ctx, wildcard.ReplaceAllString(glob, "x"))
+			if err != nil {
+				return "", err
+			}
+			p.DismissesStale, p.IsPartial = p.DismissesStale || one.DismissesStale, p.IsPartial || one.IsPartial
+			if !e.isRequired(glob, one) {
+				e.Ruleset = e.ruleset(branches)
+			}
 		}
 		isKnown = true
-		e.requirement(p)
-		return "It is required on " + quote(e.branch) + ", and pinned to this app.", nil
+		return "It is required on " + contract.QuoteAll(branches) + ", and pinned to this app. Who may bypass that, the app cannot see.", nil
 	})
 	if !isKnown {
 		return
@@ -35,38 +45,66 @@ func (e *examination) examineProtection(ctx context.Context) {
 	})
 }
 
-func (e *examination) requirement(p github.Protection) {
-	const apply = "Apply the ruleset below."
-	other := slices.IndexFunc(p.Sources, func(app int64) bool { return app > 0 && app != e.registry.ID })
-	switch {
-	case other >= 0:
-		e.note(Fault, "Remove that rule. "+apply, "It must come from another app, with the ID %d, so no pull request can merge.", p.Sources[other])
-	case len(p.Sources) == 0:
-		e.note(Fault, apply, "It is not required on %s, so a break can merge past it.", quote(e.branch))
-	case !slices.Contains(p.Sources, e.registry.ID):
-		e.note(Fault, apply, "It is not pinned to this app, so anyone with write access can post a pass.")
-	case p.IsSerial:
-		return
-	case p.IsPartial:
-		e.note(Doubt, `See that "Require branches to be up to date" is on. Or: `+apply, "The app may not see whether two pull requests can merge under one version.")
-	default:
-		e.note(Doubt, apply, "Branches need not be up to date, so two pull requests can merge under one version.")
+var (
+	wildcard     = regexp.MustCompile(`\*+|\?`)
+	alternatives = regexp.MustCompile(`\{([^{}]*)\}`)
+)
+
+// guarded returns the branches and patterns on which the check should be required. Nobody
+// can push to those, so a pattern for all stands for the default branch.
+func (e *examination) guarded() (branches []string) {
+	const most = 20
+	for globs := slices.Clone(e.inForce.Branches); len(globs) > 0 && len(branches) < most; globs = globs[1:] {
+		switch at := alternatives.FindStringIndex(globs[0]); {
+		case at != nil: // a ruleset has no braces
+			for choice := range strings.SplitSeq(globs[0][at[0]+1:at[1]-1], ",") {
+				globs = slices.Insert(globs, 1, globs[0][:at[0]]+choice+globs[0][at[1]:])
+			}
+		case strings.Trim(globs[0], "*/") != "" && globs[0] != e.branch:
+			branches = append(branches, globs[0])
+		}
 	}
-	e.Ruleset = ruleset(e.registry.ID, e.branches)
+	if len(branches) == 0 || e.inForce.Enforces(e.branch) {
+		return append([]string{e.branch}, branches...)
+	}
+	return branches
 }
 
-// ruleset returns the one that requires the check on some branches, or on the default one.
-func ruleset(app int64, branches []string) string {
-	include := []string{"~DEFAULT_BRANCH"}
-	if len(branches) > 0 {
-		include = nil
+// isRequired notes what is lacking on a branch, and reports whether the ruleset would add nothing.
+func (e *examination) isRequired(branch string, p github.Protection) bool {
+	const apply = "Apply the ruleset below."
+	on := "on " + quote(branch)
+	switch other := slices.IndexFunc(p.Sources, func(app int64) bool { return app > 0 && app != e.described.ID }); {
+	case other >= 0:
+		e.note(Fault, "Remove that rule. "+apply, "It must come from another app %s, with the ID %d, so no pull request can merge.", on, p.Sources[other])
+	case len(p.Sources) == 0:
+		e.note(Fault, apply, "It is not required %s, so a break can merge past it.", on)
+	case !slices.Contains(p.Sources, e.described.ID):
+		e.note(Fault, apply, "It is not pinned to this app %s, so anyone with write access can post a pass.", on)
+	case p.SparesAdmins:
+		e.note(Doubt, apply, "Administrators can merge past it %s.", on)
+	case p.IsSerial:
+		return true
+	case p.IsPartial:
+		e.note(Doubt, `See that "Require branches to be up to date" is on. Or: `+apply, "The app may not see whether two pull requests can merge under one version %s.", on)
+	default:
+		e.note(Doubt, apply, "Branches need not be up to date, so two pull requests can merge under one version %s.", on)
 	}
-	for _, glob := range branches {
-		// In a ruleset, ** goes through a slash only if more follows it.
-		if strings.HasSuffix(glob, "**") {
-			glob += "/*"
+	return false
+}
+
+// ruleset returns the one that requires the check on some branches.
+func (e *examination) ruleset(branches []string) string {
+	include := make([]string, len(branches))
+	for i, glob := range branches {
+		switch {
+		case glob == e.branch:
+			include[i] = "~DEFAULT_BRANCH"
+		case strings.HasSuffix(glob, "**"): // in a ruleset, that goes through a slash only if more follows it
+			include[i] = "refs/heads/" + glob + "/*"
+		default:
+			include[i] = "refs/heads/" + glob
 		}
-		include = append(include, "refs/heads/"+glob)
 	}
 	refs, _ := json.Marshal(include) // texts cannot fail
 	return fmt.Sprintf(`{
@@ -80,5 +118,5 @@ func ruleset(app int64, branches []string) string {
     }
   }]
 }
-`, refs, github.CheckName, app)
+`, refs, github.CheckName, e.described.ID)
 }

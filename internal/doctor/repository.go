@@ -73,7 +73,8 @@ func (e *examination) policy(ctx context.Context, files tree.Tree) (_ *policy.Po
 	if err != nil || len(problems) > 0 {
 		return nil, err
 	}
-	if e.branches = p.Branches; p.OnlyReports() {
+	e.inForce = p
+	if p.OnlyReports() {
 		e.note(Doubt, "Once `countersign replay` blocks what you want it to, set `mode: enforce`.", "It only reports, and blocks nothing.")
 	} else if !p.Enforces(e.branch) {
 		e.note(Doubt, "Add it to `branches`.", "It is not enforced on the default branch, %s.", quote(e.branch))
@@ -92,7 +93,20 @@ func (e *examination) contracts(inventory *review.Inventory) string {
 	if len(inventory.Entries) == 0 {
 		e.note(Doubt, "If it has some, name their place under `contracts` in the policy.", "The repository has none in the places that are reviewed.")
 	}
-	return fmt.Sprintf("The repository has %s.", report.Count(len(inventory.Entries), "contract"))
+	for _, stray := range inventory.Strays {
+		e.note(Fault, stray.Remedy, "%s Somebody else would approve in its place.", stray.Message)
+	}
+	enforced := 0
+	for _, c := range inventory.Entries {
+		if !e.inForce.For(c.Path()).ReportOnly && c.Status.Stage != contract.Draft {
+			enforced++
+		}
+	}
+	count := report.Count(len(inventory.Entries), "contract")
+	if enforced == 0 && len(inventory.Entries) > 0 && !e.inForce.OnlyReports() {
+		e.note(Doubt, "Look at `mode` and `overrides` in the policy, and at each contract's status.", "Of its %s, each is a draft or is only reported on.", count)
+	}
+	return fmt.Sprintf("The policy is enforced on %d of %s.", enforced, count)
 }
 
 func (e *examination) owners(ctx context.Context, p *policy.Policy, inventory *review.Inventory) (string, error) {
@@ -120,7 +134,7 @@ func (e *examination) owners(ctx context.Context, p *policy.Policy, inventory *r
 	if len(handles) == 0 {
 		return "None is named.", nil
 	}
-	return fmt.Sprintf("Each of the %s named can be asked.", report.Count(len(handles), "handle")), nil
+	return fmt.Sprintf("Everyone whom a review may need can be asked: %s.", report.Count(len(handles), "handle")), nil
 }
 
 func (e *examination) owner(ctx context.Context, directory review.Directory, h policy.Handle) error {

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -40,6 +41,8 @@ type Registration struct {
 	Name, InstallURL          string
 	PrivateKey, WebhookSecret string
 	Root                      *url.URL
+	// isUnsigned is set where the secret is our own, and GitHub is yet to be told.
+	isUnsigned bool
 }
 
 // Register exchanges the code of the manifest flow for the app. Its error does not
@@ -60,23 +63,24 @@ func Register(ctx context.Context, root *url.URL, code string) (*Registration, e
 	}
 	return &Registration{
 		ID: app.GetID(), Name: app.GetName(), InstallURL: app.GetHTMLURL() + "/installations/new",
-		PrivateKey: app.GetPEM(), WebhookSecret: app.GetWebhookSecret(), Root: root,
+		PrivateKey: app.GetPEM(), WebhookSecret: cmp.Or(app.GetWebhookSecret(), rand.Text()), Root: root,
+		isUnsigned: app.GetWebhookSecret() == "",
 	}, nil
 }
 
-// EnsureSecret gives the app a webhook secret, if GitHub has made none.
-func (r *Registration) EnsureSecret(ctx context.Context) error {
-	if r.WebhookSecret != "" {
+// ShareSecret gives GitHub the webhook secret, if it has made none itself.
+func (r *Registration) ShareSecret(ctx context.Context) error {
+	if !r.isUnsigned {
 		return nil
 	}
 	key, err := ParsePrivateKey([]byte(r.PrivateKey))
 	if err != nil {
 		return fmt.Errorf("GitHub's key: %w", err)
 	}
-	own, secret := NewApp(r.ID, key, r.Root, metrics.New()).own(), rand.Text()
-	if _, _, err := own.api.Apps.UpdateHookConfig(ctx, &github.HookConfig{Secret: &secret}); err != nil {
+	own := NewApp(r.ID, key, r.Root, metrics.New()).own()
+	if _, _, err := own.api.Apps.UpdateHookConfig(ctx, &github.HookConfig{Secret: &r.WebhookSecret}); err != nil {
 		return own.fail("setting the webhook secret", err)
 	}
-	r.WebhookSecret = secret
+	r.isUnsigned = false
 	return nil
 }

@@ -74,6 +74,8 @@ type Protection struct {
 	DismissesStale bool
 	// IsPartial is set where there is classic protection, of which the app may see only the checks.
 	IsPartial bool
+	// SparesAdmins is set where only that can require the check, and it does not bind administrators.
+	SparesAdmins bool
 }
 
 type requiredCheck struct {
@@ -105,6 +107,7 @@ type classicProtection struct {
 	Checks  struct {
 		Checks []requiredCheck
 		Strict bool
+		Level  string `json:"enforcement_level"`
 	} `json:"required_status_checks"`
 	Reviews struct {
 		DismissesStale bool `json:"dismiss_stale_reviews"`
@@ -124,7 +127,9 @@ func (r *Repo) Protection(ctx context.Context, branch string) (p Protection, _ e
 		p.IsSerial, p.DismissesStale = p.IsSerial || one.Type == "merge_queue", p.DismissesStale || one.Parameters.DismissesStale
 	}
 	var classic struct{ Protection classicProtection }
-	if _, err := get(ctx, r, "branches/"+url.PathEscape(branch), &classic); err != nil || !classic.Protection.Enabled {
+	if _, err := get(ctx, r, "branches/"+url.PathEscape(branch), &classic); IsNotFound(err) {
+		return p, nil
+	} else if err != nil || !classic.Protection.Enabled {
 		return p, r.fail(doing, err)
 	}
 	// This needs a permission that app.yml does not ask for.
@@ -132,7 +137,9 @@ func (r *Repo) Protection(ctx context.Context, branch string) (p Protection, _ e
 	if p.IsPartial = isRefused(err); p.IsPartial {
 		err = nil
 	}
+	byRulesets := len(p.Sources)
 	p.add(classic.Protection.Checks.Checks, classic.Protection.Checks.Strict)
+	p.SparesAdmins = byRulesets == 0 && classic.Protection.Checks.Level == "non_admins"
 	p.DismissesStale = p.DismissesStale || classic.Protection.Reviews.DismissesStale
 	return p, r.fail(doing, err)
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 type ruleset struct {
@@ -15,7 +17,7 @@ type ruleset struct {
 	Rules []object
 }
 
-// AddRuleset takes one as the API does. Of patterns it knows ~DEFAULT_BRANCH and plain names.
+// AddRuleset takes one as the API does. Its patterns can be ~DEFAULT_BRANCH, and have no braces.
 func (r *Repo) AddRuleset(text string) {
 	var set ruleset
 	if err := json.Unmarshal([]byte(text), &set); err != nil {
@@ -38,7 +40,8 @@ func (r *Repo) listRules(c *call) reply {
 	var rules []object
 	for _, set := range r.rulesets {
 		if set.Enforcement == "active" && slices.ContainsFunc(set.Conditions.RefName.Include, func(ref string) bool {
-			return strings.Replace(ref, "~DEFAULT_BRANCH", "refs/heads/"+defaultBranch, 1) == "refs/heads/"+c.PathValue("branch")
+			ref = strings.NewReplacer("~DEFAULT_BRANCH", "refs/heads/"+defaultBranch, "{", `\{`).Replace(ref)
+			return doublestar.MatchUnvalidated(ref, "refs/heads/"+c.PathValue("branch"))
 		}) {
 			rules = append(rules, set.Rules...)
 		}

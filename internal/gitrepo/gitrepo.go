@@ -124,6 +124,8 @@ func (r *Repo) branch(ctx context.Context, ref string) string {
 // Name returns "owner/name" as the remote origin has it, or "" without one.
 func (r *Repo) Name(ctx context.Context) string {
 	url, _ := r.line(ctx, "remote", "get-url", "origin")
+	// What stands before the host may be a token.
+	url = url[strings.LastIndex(url, "@")+1:]
 	parts := strings.FieldsFunc(strings.TrimSuffix(url, ".git"), func(c rune) bool { return c == '/' || c == ':' })
 	if len(parts) < 2 {
 		return ""

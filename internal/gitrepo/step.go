@@ -44,7 +44,7 @@ func (s Step) Undo(files tree.Tree) tree.Tree {
 // can be limited to those of some pathspecs.
 func (r *Repo) Steps(ctx context.Context, tip string, most int, pathspecs ...string) ([]Step, error) {
 	log, err := r.git(ctx, append([]string{
-		"log", "--first-parent", "-m", "--root", "--raw", "-z", "--find-renames", "--no-abbrev", "--no-show-signature", "--no-notes",
+		"log", "--first-parent", "--diff-merges=first-parent", "--root", "--raw", "-z", "--find-renames", "--no-abbrev", "--no-show-signature", "--no-notes",
 		"--no-color", "--encoding=UTF-8", "--format=%H %ct %P%x00%s%x00%b", fmt.Sprint("--max-count=", most), tip, "--",
 	}, pathspecs...)...)
 	if err != nil {

@@ -28,6 +28,8 @@ type Replay struct {
 	Total  int
 	// IsCutShort is set where a shallow clone has fewer than were asked for.
 	IsCutShort bool
+	// IsExempt is set where the policy's branches leave this one out.
+	IsExempt bool
 }
 
 // Run reviews each of the last merges against the commit before it, as if the policy
@@ -39,14 +41,15 @@ func Run(ctx context.Context, repo *gitrepo.Repo, base gitrepo.Base, last int, p
 	}
 	// The first commit has none to be compared with.
 	steps = slices.DeleteFunc(steps, func(s gitrepo.Step) bool { return s.Parent == "" })
-	r := &Replay{Branch: base.Branch, Total: len(steps), IsCutShort: len(steps) < last && repo.IsShallow(ctx)}
+	r := &Replay{Branch: base.Branch, Total: len(steps), IsCutShort: len(steps) < last && repo.IsShallow(ctx), IsExempt: !p.Enforces(base.Branch)}
 	head, err := repo.Commit(ctx, base.Tip)
 	if err != nil {
 		return nil, err
 	}
 	in := review.Input{Repository: repo.Name(ctx), Policy: &review.PolicyFile{Read: p.Enforced()}, Memory: &memory{}}
 	for i, step := range steps {
-		if progress(i, len(steps)); ctx.Err() != nil {
+		progress(i, len(steps))
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if !slices.ContainsFunc(step.Edits, func(e gitrepo.Edit) bool {
@@ -60,7 +63,8 @@ func Run(ctx context.Context, repo *gitrepo.Repo, base gitrepo.Base, last int, p
 		if err != nil {
 			return nil, fmt.Errorf("commit %.7s: %w", step.ID, err)
 		}
-		if head = in.Base; a.Noteworthy() {
+		head = in.Base
+		if a.Noteworthy() {
 			r.Merges = append(r.Merges, Merge{step, a})
 		}
 	}
@@ -88,7 +92,11 @@ func (m Merge) Rules() (rules []string) {
 	}
 	for _, r := range m.Requirements {
 		for _, b := range r.Breaks {
-			if r.Exemption == review.Enforced && b.Rule != "" {
+			switch {
+			case r.Exemption != review.Enforced:
+			case r.Party == review.ForOwner:
+				rules = append(rules, "require.owner")
+			case b.Rule != "":
 				rules = append(rules, b.Rule)
 			}
 		}

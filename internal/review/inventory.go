@@ -16,6 +16,8 @@ type Inventory struct {
 	Entries []*Entry
 	// Faults are those of the files that seem to be contracts and cannot be read.
 	Faults []contract.Problem
+	// Strays are about the consumers that name no contract.
+	Strays []contract.Problem
 	// Files holds all that were read.
 	Files *catalog.Catalog
 }
@@ -69,6 +71,7 @@ func TakeInventory(t tree.Tree, anywhere bool, p *policy.Policy) (*Inventory, er
 			inventory.Faults = append(inventory.Faults, *f.Fault)
 		}
 	}
+	inventory.Strays = unknownContracts(p, "", a.base)
 	named := map[string][]*Entry{}
 	for _, c := range a.base {
 		if !a.standsAlone(c) {
@@ -113,7 +116,9 @@ func (i *Inventory) Unmapped(wanted func(*Entry) bool) []string {
 	names := map[string]string{}
 	for _, e := range i.Entries {
 		if len(e.Owners) == 0 && e.Owner() != "" && wanted(e) {
-			names[strings.ToLower(e.Owner())] = e.Owner()
+			for _, name := range ownerNames(e.Contract) {
+				names[strings.ToLower(name)] = name
+			}
 		}
 		for _, u := range e.Uses {
 			for _, name := range u.Unmapped {

@@ -60,12 +60,16 @@ var handleInText = regexp.MustCompile(`(?:^|[\s\[,"])(@[\w./-]+|[\w.+-]+@[\w.-]+
 
 // ownersOf returns the handles of a contract's owner, who may be a list of people.
 func (a *assessor) ownersOf(c *contract.Contract) []policy.Handle {
-	names := append(strings.Split(strings.Trim(c.Owner(), "[]"), ", "), c.Owner())
+	names := append(ownerNames(c), c.Owner())
 	for _, m := range handleInText.FindAllStringSubmatch(c.Owner(), -1) {
 		names = append(names, m[1])
 	}
 	handles, _ := a.policy.Handles(names...)
 	return handles
+}
+
+func ownerNames(c *contract.Contract) []string {
+	return strings.Split(strings.Trim(c.Owner(), "[]"), ", ")
 }
 
 // requireOwner has a contract name an owner, and the one on the base approve.

@@ -181,3 +181,16 @@ func TestFieldOfAnotherContractBearsOnItsConsumer(t *testing.T) {
 	w.repo.Push("main", contracts(1, "2.0.0", "id"))
 	w.expect(p, actionRequired, "Waiting for finance")
 }
+
+func TestMergeThatChangesNothingCanMoveAMergeBase(t *testing.T) {
+	w := newWorld(t)
+	first := w.open(compatible)
+	w.repo.Branch("second", first.Head())
+	w.repo.Push("second", rival)
+	second := w.repo.OpenPull(githubsim.PullOptions{Author: w.author, Head: "second"})
+	w.expect(second, success)
+	first.Push(files{ordersPath: original, "README.md": "reverted\n"})
+	w.settle()
+	first.Merge()
+	w.expect(second, failure)
+}

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/github"
 	"github.com/countersign/countersign/internal/metrics"
 	"github.com/countersign/countersign/internal/setup"
@@ -33,12 +34,15 @@ type Config struct {
 	RetryDelay, RecoveryInterval time.Duration
 	MaxAttempts                  int
 	Now                          func() time.Time
+
+	// isFromFile is set where the app is that of CredentialsFile.
+	isFromFile bool
 }
 
 // With returns the settings for a registered app. A GitHubURL that is set stays.
 func (c Config) With(app setup.Credentials) Config {
 	c.AppID, c.PrivateKey, c.GitHubURL = app.AppID, []byte(app.PrivateKey), cmp.Or(c.GitHubURL, app.GitHubURL)
-	c.WebhookSecrets = func() []string { return []string{app.WebhookSecret} }
+	c.WebhookSecrets, c.isFromFile = func() []string { return []string{app.WebhookSecret} }, true
 	return c
 }
 
@@ -53,14 +57,23 @@ func (c Config) root() (*url.URL, error) {
 	return root, nil
 }
 
+// sources names the settings that the key and the App ID have come from.
+func (c Config) sources() (key, id string) {
+	if c.isFromFile {
+		return "the key in " + c.CredentialsFile, "the App ID in " + c.CredentialsFile
+	}
+	return "COUNTERSIGN_PRIVATE_KEY or COUNTERSIGN_PRIVATE_KEY_FILE", "COUNTERSIGN_APP_ID"
+}
+
 // App returns the app that the settings name.
 func (c Config) App(m *metrics.Metrics) (*github.App, error) {
 	if len(c.PrivateKey) == 0 {
 		return nil, errors.New("COUNTERSIGN_PRIVATE_KEY_FILE is not set; set it to the .pem file from the app's settings")
 	}
-	key, err := github.ParsePrivateKey(c.PrivateKey)
+	key, err := github.ParsePrivateKey(document.Decode(c.PrivateKey))
 	if err != nil {
-		return nil, fmt.Errorf("COUNTERSIGN_PRIVATE_KEY or COUNTERSIGN_PRIVATE_KEY_FILE: %w", err)
+		keySetting, _ := c.sources()
+		return nil, fmt.Errorf("%s: %w", keySetting, err)
 	}
 	root, err := c.root()
 	if err != nil {
@@ -86,18 +99,23 @@ func (c Config) check(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	_, err = app.Describe(ctx)
-	return Refusal(err)
+	return c.Refusal(err)
 }
 
 // Refusal returns the setting that is to blame for a failure to describe the app, if one is.
-func Refusal(err error) error {
+func (c Config) Refusal(err error) error {
+	key, id := c.sources()
 	call, isCall := errors.AsType[*github.Error](err)
 	switch {
 	case !isCall:
 	case call.Status == http.StatusUnauthorized:
-		return errors.New("GitHub does not accept COUNTERSIGN_PRIVATE_KEY for COUNTERSIGN_APP_ID; check both, and this machine's clock")
+		return fmt.Errorf("GitHub does not accept %s for %s; check both, and this machine's clock", key, id)
 	case errors.Is(err, github.ErrNoAPI):
 		return errors.New("COUNTERSIGN_GITHUB_URL answers, but not as GitHub's API; use " + DefaultGitHubURL + " or https://HOST/api/v3/")
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return errors.New("COUNTERSIGN_GITHUB_URL starts with https, and its server speaks plain HTTP")
+	case call.Status == http.StatusNotFound:
+		return fmt.Errorf("there is no such app at COUNTERSIGN_GITHUB_URL; check that, and %s", id)
 	}
 	return nil
 }

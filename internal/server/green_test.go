@@ -313,7 +313,7 @@ func TestGuideClosesWhatTheAppCannot(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, advice := range []string{`"integration_id"`, `"strict_required_status_checks_policy": true`, "exempts administrators"} {
+	for _, advice := range []string{"`integration_id`", "The strict policy", "exempts administrators"} {
 		if !strings.Contains(string(guide), advice) {
 			t.Errorf("docs/admins.md lacks %s", advice)
 		}

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/countersign/countersign/internal/githubsim"
@@ -142,12 +143,18 @@ func TestReviewThatKillsItsProcessIsGivenUp(t *testing.T) {
 	w.drain()
 	reached, ended := make(chan struct{}, 10), make(chan struct{})
 	defer close(ended)
-	w.hub.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
-		if matches(r, "/compare/") {
+	var stalls, refusals atomic.Int32
+	w.hub.Intercept(func(answer http.ResponseWriter, r *http.Request) bool {
+		if matches(r, "/compare/") && stalls.Add(1) <= 5 {
 			reached <- struct{}{}
 			<-ended
 		}
-		return false
+		// The first attempt to say so fails too.
+		isRefused := stalls.Load() == 5 && matches(r, "POST /repos/acme/shop/check-runs") && refusals.Add(1) == 1
+		if isRefused {
+			answer.WriteHeader(http.StatusBadGateway)
+		}
+		return isRefused
 	})
 	p := w.open(oneBreak)
 	for range 5 {
@@ -157,6 +164,9 @@ func TestReviewThatKillsItsProcessIsGivenUp(t *testing.T) {
 	}
 	w.awaitFailure(p, "the server stopped several times")
 	w.drain()
+	if refusals.Load() < 2 {
+		t.Errorf("%d attempts to publish", refusals.Load())
+	}
 }
 
 func TestWebhookSecretIsRotatedWithoutARestart(t *testing.T) {

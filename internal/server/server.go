@@ -163,7 +163,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var err error
-	if s.isStopped = true; s.queue != nil {
+	s.isStopped = true
+	if s.queue != nil {
 		err = s.queue.Stop(ctx)
 	}
 	return errors.Join(err, s.store.Close())

@@ -204,8 +204,15 @@ func TestWrongSettingStopsTheStartAndAnOutageDoesNot(t *testing.T) {
 	w := newScene(t)
 	wrong := w.config
 	wrong.AppID++
-	if _, err := server.Start(t.Context(), wrong); err == nil || !strings.Contains(err.Error(), "COUNTERSIGN_PRIVATE_KEY for COUNTERSIGN_APP_ID") {
+	if _, err := server.Start(t.Context(), wrong); err == nil || !strings.Contains(err.Error(), "COUNTERSIGN_PRIVATE_KEY_FILE for COUNTERSIGN_APP_ID") {
 		t.Errorf("got %v", err)
+	}
+	for _, address := range []string{w.hub.URL() + "wrong/", strings.Replace(w.hub.URL(), "http:", "https:", 1)} {
+		wrong = w.config
+		wrong.GitHubURL = address
+		if _, err := server.Start(t.Context(), wrong); err == nil || !strings.Contains(err.Error(), "COUNTERSIGN_GITHUB_URL") {
+			t.Errorf("%s: got %v", address, err)
+		}
 	}
 	mend := w.hub.Intercept(func(rw http.ResponseWriter, _ *http.Request) bool {
 		rw.Header().Set("Content-Type", "text/html")

@@ -3,6 +3,7 @@ package setup
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -22,10 +23,10 @@ type Credentials struct {
 func Load(path string) (c Credentials, _ error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return c, err
+		return c, withoutPath(err)
 	}
 	if json.Unmarshal(document.Decode(data), &c) != nil || c.AppID <= 0 || c.PrivateKey == "" || c.WebhookSecret == "" {
-		return c, errors.New("it is not as the set-up wrote it; restore it, or remove it to register a new app")
+		return c, fmt.Errorf("%s is not as the set-up wrote it; restore it, or remove it to register a new app", path)
 	}
 	return c, nil
 }
@@ -59,7 +60,15 @@ func draftOf(path string) (*os.File, error) {
 func canSave(path string) error {
 	draft, err := draftOf(path)
 	if err != nil {
-		return err
+		return withoutPath(err)
 	}
 	return errors.Join(draft.Close(), os.Remove(draft.Name()))
+}
+
+// withoutPath leaves out one that leads nowhere, since it may be the file's content, put in its place.
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*os.PathError](err); ok {
+		return failure.Err
+	}
+	return err
 }

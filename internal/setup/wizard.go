@@ -149,15 +149,15 @@ func (w *Wizard) advance(ctx context.Context, api *url.URL, code string) (err er
 			return err
 		}
 	}
-	if err := w.app.EnsureSecret(ctx); err != nil {
-		return err
-	}
 	credentials := Credentials{AppID: w.app.ID, PrivateKey: w.app.PrivateKey, WebhookSecret: w.app.WebhookSecret, GitHubURL: w.app.Root.String()}
 	if !w.isSaved {
 		if err := credentials.save(w.File); err != nil {
 			return fmt.Errorf("the credentials could not be stored: %w", err)
 		}
 		w.isSaved = true
+	}
+	if err := w.app.ShareSecret(ctx); err != nil {
+		return err
 	}
 	err = w.Begin(ctx, credentials)
 	w.isBegun = err == nil

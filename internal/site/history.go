@@ -81,7 +81,8 @@ func Histories(ctx context.Context, repo *gitrepo.Repo, entries []*review.Entry,
 	}
 	past := &rewinder{files: files, last: map[string]reading{}}
 	for i, step := range steps {
-		if progress(i, len(steps)); ctx.Err() != nil {
+		progress(i, len(steps))
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if err := past.stepBack(step, byPath); err != nil {
@@ -141,7 +142,8 @@ func (r *rewinder) stepBack(step gitrepo.Step, byPath map[string][]*trail) error
 					origin = others[j]
 				}
 			}
-			if t.note(step, origin, after[i]); !t.isDone() {
+			t.note(step, origin, after[i])
+			if !t.isDone() {
 				t.path, going = cmp.Or(origin.Path, e.From), append(going, t)
 			}
 		}
@@ -203,11 +205,12 @@ func (t *trail) note(step gitrepo.Step, before, after *catalog.File) {
 	default:
 		was := pairs[i].Old
 		changes := diff.Compare(was, is).Changes
-		if t.id = was.ID; len(changes) == 0 && was.Version.Value == is.Version.Value {
+		t.id = was.ID
+		if len(changes) == 0 && was.Version.Value == is.Version.Value {
 			return
 		}
 		for _, c := range changes[:min(len(changes), mostMessages)] {
-			r.Level, r.Messages = changes[0].Level.String(), append(r.Messages, c.Message)
+			r.Level, r.Messages = changes[0].Level.String(), append(r.Messages, discreetly(c))
 		}
 		r.More = len(changes) - len(r.Messages)
 	}

@@ -9,23 +9,20 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"sync"
 )
 
-const (
-	indexFile = "index.html"
-	// generator stands near the top of each file, so that it can be told from the user's own.
-	generator = "Written by countersign docs"
-)
+// generator stands near the top of each file, so that it can be told from the user's own.
+const generator = "Written by countersign docs"
 
 // An output is a folder that no path or link leads out of.
 type output struct {
 	*os.Root
-	mu      sync.Mutex
-	written map[string]bool
+	// names are those of the files of this run.
+	names map[string]bool
 }
 
-func openOutput(dir string) (*output, error) {
+// openOutput refuses a folder before anything is in it, if any of the names is taken.
+func openOutput(dir string, names []string) (*output, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -33,10 +30,12 @@ func openOutput(dir string) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := &output{Root: root, written: map[string]bool{}}
-	// To refuse a folder is better before anything is in it.
-	if err := out.checkFree(indexFile); err != nil {
-		return nil, errors.Join(err, root.Close())
+	out := &output{Root: root, names: map[string]bool{}}
+	for _, name := range names {
+		if err := out.checkFree(name); err != nil {
+			return nil, errors.Join(err, root.Close())
+		}
+		out.names[name] = true
 	}
 	return out, nil
 }
@@ -56,18 +55,15 @@ func (o *output) checkFree(name string) error {
 	case isOurs || errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil:
-		return err
+		return fmt.Errorf("%s cannot be written, or is a link that leads out of the folder: %w", filepath.Join(o.Name(), name), err)
 	}
 	return fmt.Errorf("%s is not from an earlier run, and is left as it is; move it, or choose another folder", filepath.Join(o.Name(), name))
 }
 
 func (o *output) write(name string, data []byte) error {
-	if err := errors.Join(o.checkFree(name), o.MkdirAll(path.Dir(name), 0o777)); err != nil {
+	if err := o.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	o.mu.Lock()
-	o.written[name] = true
-	o.mu.Unlock()
 	return o.WriteFile(name, data, 0o666)
 }
 
@@ -75,7 +71,7 @@ func (o *output) write(name string, data []byte) error {
 func (o *output) finish() error {
 	names, err := fs.Glob(o.FS(), pagesFolder+"/*.html")
 	for _, name := range names {
-		if o.written[name] || err != nil {
+		if o.names[name] || err != nil {
 			continue
 		}
 		if isOurs, _ := o.isOurs(name); isOurs {

@@ -19,6 +19,8 @@ type page struct {
 	*review.Entry
 	// File is its path from the top of the site.
 	File string
+	// HasNamesake is set where only its path tells it from another.
+	HasNamesake bool
 	// search is set once the page has been written.
 	search searchEntry
 }
@@ -32,7 +34,7 @@ type searchEntry struct {
 }
 
 var formatNames = map[string]string{
-	"odcs": "ODCS", "dcs": "datacontract.yaml", "plain": "YAML", "soda": "Soda", "jsonschema": "JSON Schema", "avro": "Avro", "protobuf": "Protobuf",
+	"odcs": "ODCS", "dcs": "datacontract.yaml", "plain": "YAML", "soda": "Soda", "sodacl": "SodaCL", "jsonschema": "JSON Schema", "avro": "Avro", "protobuf": "Protobuf",
 }
 
 // FormatName is what people call the contract's format.
@@ -98,8 +100,8 @@ func remarksOf(traits []contract.Trait) (r remarks) {
 				f.Value = strings.ToUpper(f.Value) // they are compared in lower case
 			}
 			r.Meanings = append(r.Meanings, f)
-		default:
-			r.Details = append(r.Details, f)
+		case !namesSecret(t.Name):
+			r.Details = append(r.Details, fact{f.Name, withoutSecrets(f.Value)})
 		}
 	}
 	return r
@@ -203,6 +205,9 @@ func (s *site) viewOf(p *page, flows *graph) view {
 			c.Products = append(c.Products, s.byEntry[product])
 		}
 		v.Consumers, text = append(v.Consumers, c), append(text, u.Name)
+		for _, handle := range u.Owners {
+			text = append(text, string(handle))
+		}
 	}
 	for _, t := range v.Tables {
 		text = append(text, t.Name, t.Description)

@@ -42,14 +42,23 @@ type site struct {
 // pagesFolder holds a page for each contract.
 const pagesFolder = "contracts"
 
+const (
+	indexFile, graphFile              = "index.html", "graph.html"
+	styleFile, scriptFile, searchFile = "assets/style.css", "assets/catalog.js", "assets/search.js"
+)
+
 // Write writes the pages into a folder, and removes those of contracts that are gone.
 func (c Catalog) Write(dir string) error {
-	out, err := openOutput(dir)
+	s := newSite(c)
+	names := []string{indexFile, graphFile, styleFile, scriptFile, searchFile}
+	for _, p := range s.Pages {
+		names = append(names, p.File)
+	}
+	out, err := openOutput(dir, names)
 	if err != nil {
 		return err
 	}
 	defer out.Close()
-	s := newSite(c)
 	flows := newGraph(s)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -68,11 +77,11 @@ func (c Catalog) Write(dir string) error {
 		return err
 	}
 	group.Go(func() error {
-		return s.render(out, "graph.html", "graph", "", "Producers and consumers", flows.overview())
+		return s.render(out, graphFile, "graph", "", "Producers and consumers", flows.overview())
 	})
 	group.Go(func() error { return s.render(out, indexFile, "index", "", "Contracts", s) })
 	for name, data := range map[string][]byte{
-		"assets/style.css": []byte(templates.Style), "assets/catalog.js": script, "assets/search.js": index,
+		styleFile: []byte(templates.Style), scriptFile: script, searchFile: index,
 	} {
 		group.Go(func() error { return out.write(name, append([]byte("/* "+generator+" */\n"), data...)) })
 	}
@@ -95,7 +104,7 @@ func newSite(c Catalog) *site {
 			name = fmt.Sprintf("%s-%.4x", cmp.Or(slug(e.Label()), "contract"), sha256.Sum256([]byte(name+"\n"+e.Path()+"\n"+e.ID)))
 		}
 		taken[name] = true
-		p := &page{Entry: e, File: pagesFolder + "/" + name + ".html"}
+		p := &page{Entry: e, File: pagesFolder + "/" + name + ".html", HasNamesake: uses[slug(e.Label())] > 1}
 		s.Pages, s.byEntry[e] = append(s.Pages, p), p
 		if e.Local != "" {
 			s.byID[e.ID] = p
@@ -138,7 +147,15 @@ func (s *site) render(out *output, file, kind, root, title string, content any) 
 	if err := pages.ExecuteTemplate(&text, kind, frame{s.Title, contract.Printable(title), kind, generator, root, content}); err != nil {
 		return err
 	}
-	return out.write(file, text.Bytes())
+	return out.write(file, bytes.Map(legible, text.Bytes()))
+}
+
+// legible drops control characters, and those that turn the text around.
+func legible(r rune) rune {
+	if r < ' ' && r != '\n' && r != '\t' || '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069' {
+		return -1
+	}
+	return r
 }
 
 // searchIndex is a script, since a page that is opened from disk may fetch no data.

@@ -147,6 +147,19 @@ func TestPagesSayWhatTheContractsDo(t *testing.T) {
 	says(t, out+"/graph.html", "orders → finance", "finance → revenue", "revenue → forecast", "With no known consumer depot.Stock")
 }
 
+func TestSecretsAreNotPublished(t *testing.T) {
+	r := newRepository(t)
+	for _, version := range []string{"1", "2"} {
+		r.write("contracts/a.yaml", "dataset: a\ncolumns: {id: int}\nservers:\n  prod: {host: db.example, password: hush"+version+", url: 'x://me:hush"+version+"@h/?token=hush'}\n")
+		r.commit("Version " + version)
+	}
+	page := filepath.Join(r.published(), "contracts", "a.html")
+	says(t, page, "db.example", "x://…@h/?token=…")
+	if text := must(os.ReadFile(page))(t); strings.Contains(string(text), "hush") {
+		t.Error(string(text))
+	}
+}
+
 func TestOnlyItsOwnFilesAreReplaced(t *testing.T) {
 	r := shop(t)
 	out := r.published()

@@ -29,6 +29,9 @@ func openSQLite(path string, readOnly bool) (*sql.DB, engine, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return nil, nil, err
+	}
 	e := &sqlite{process: flock.New(path + ".lock")}
 	options := url.Values{"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)"}, "_txlock": {"immediate"}}
 	if readOnly {

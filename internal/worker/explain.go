@@ -13,17 +13,17 @@ import (
 
 // explain turns the check red after a failure. A first failure is kept quiet
 // unless a pass may stand, since most are over by the next attempt.
-func (r *run) explain(ctx context.Context, failure error, attempt int, retrying bool) {
+func (r *run) explain(ctx context.Context, failure error, attempt int, retrying bool) error {
 	head := cmp.Or(r.pull.Head, r.known.Event.Head)
 	closed := !r.pull.Open && (r.pull.Head != "" || r.known.Event.Closed)
 	if r.checked || closed || head == "" {
-		return
+		return nil
 	}
 	// The failure may be that the job's time ran out.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
 	defer cancel()
-	if r.lockHead(ctx, head) != nil {
-		return
+	if err := r.lockHead(ctx, head); err != nil {
+		return err
 	}
 	defer r.lock.Release()
 
@@ -33,7 +33,7 @@ func (r *run) explain(ctx context.Context, failure error, attempt int, retrying 
 	isBrief := 0 < wait && wait <= time.Minute
 	isFirst := attempt == 1 && wait == 0
 	if err == nil && (isFirst || isBrief) && !last.MayPass {
-		return
+		return nil
 	}
 	c := github.Check{Head: head, Number: r.known.Key.Number, Conclusion: github.Failure}
 	c.Title, c.Summary = report.Incomplete(cause, retrying)
@@ -44,9 +44,7 @@ func (r *run) explain(ctx context.Context, failure error, attempt int, retrying 
 		// What has ended the pass may end that of its merge groups.
 		err = errors.Join(err, r.Store.Update(ctx, func(tx store.Tx) error { return r.wakeGroups(ctx, tx) }))
 	}
-	if err != nil {
-		r.log.Warn("failure not published", "error", err)
-	}
+	return err
 }
 
 // mostCrashes keeps a review that kills its process from killing one after the other.
@@ -57,11 +55,12 @@ var errCrashes = errors.New("the server stopped several times during this review
 // giveUp fails the check, and has no sweep take it up again.
 func (r *run) giveUp(ctx context.Context) error {
 	r.log.Error("review given up", "error", errCrashes)
-	r.explain(ctx, errCrashes, mostCrashes, false)
+	if err := r.explain(ctx, errCrashes, mostCrashes, false); err != nil {
+		return err
+	}
 	k := r.known
 	return r.Store.Update(ctx, func(tx store.Tx) error {
-		_, err := tx.Finish(ctx, k.Key, k.Wanted)
-		return errors.Join(err, tx.SetReviewed(ctx, k.Key, store.Reviewed{Head: k.Event.Head, Base: k.Event.Base}, time.Time{}))
+		return tx.SetReviewed(ctx, k.Key, store.Reviewed{Head: k.Event.Head, Base: k.Event.Base}, time.Time{})
 	})
 }
 

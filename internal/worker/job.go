@@ -59,7 +59,10 @@ func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
 	r.log = q.Log.With("repository", r.repo.FullName(), "pull", known.Key.Number, "delivery", known.Delivery)
 	// An attempt that has left no error did not end.
 	if job.Attempt-len(job.Errors) > mostCrashes+1 {
-		return r.giveUp(ctx)
+		if err := r.giveUp(ctx); err != nil {
+			return retry(err)
+		}
+		return r.complete(ctx, job)
 	}
 	switch err := r.timed(ctx); {
 	case errors.Is(err, errOvertaken):
@@ -68,17 +71,22 @@ func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
 		return err // the server is stopping
 	case err != nil:
 		r.log.Warn("review failed", "attempt", job.Attempt, "error", err)
-		r.explain(ctx, err, job.Attempt, job.Attempt < job.MaxAttempts)
+		if err := r.explain(ctx, err, job.Attempt, job.Attempt < job.MaxAttempts); err != nil {
+			r.log.Warn("failure not published", "error", err)
+		}
 		return retry(err)
 	case r.apiLags():
 		return river.JobSnooze(2 * q.RetryDelay)
 	}
+	return r.complete(ctx, job)
+}
 
-	// Completing the job and reading the counter in one transaction leaves no
-	// moment at which an event finds the job running and is then forgotten.
+// complete ends the job and reads the counter in one transaction, which leaves no
+// moment at which an event finds the job running and is then forgotten.
+func (r *run) complete(ctx context.Context, job *river.Job[pullJob]) error {
 	var more bool
-	err = q.Store.Update(ctx, func(tx store.Tx) (err error) {
-		if more, err = tx.Finish(ctx, known.Key, known.Wanted); err == nil && !more {
+	err := r.Store.Update(ctx, func(tx store.Tx) (err error) {
+		if more, err = tx.Finish(ctx, r.known.Key, r.known.Wanted); err == nil && !more {
 			_, err = river.JobCompleteTx[riverdriver.Driver[*sql.Tx]](ctx, tx.SQL, job)
 		}
 		return err

@@ -44,7 +44,8 @@ func (q *Queue) workOnPush(ctx context.Context, job *river.Job[pushJob]) error {
 	footprint := q.footprintOf(ctx, repo, push)
 	var pushed review.Fork
 	var isLate bool
-	if !footprint.IsEmpty() {
+	// A push that changes nothing in the end can still move a merge base.
+	if !footprint.IsEmpty() || slices.ContainsFunc(known, func(k store.Known) bool { return k.Reviewed.Fork.MayMove() }) {
 		if pushed, err = repo.Compare(ctx, push.Before, push.After); err != nil {
 			pushed.HasMore = true
 		}
@@ -85,14 +86,15 @@ func basedOn(ctx context.Context, q store.Queries, push pushJob) ([]store.Known,
 // concernedBy returns the pull requests that a push may bear on. That is not known
 // of one whose review is under way.
 func concernedBy(ctx context.Context, tx store.Tx, push pushJob, footprint review.Footprint, pushed review.Fork) (keys []store.Key, _ error) {
-	if footprint.IsEmpty() {
+	if footprint.IsEmpty() && len(pushed.Commits) == 0 && !pushed.HasMore {
 		return nil, nil
 	}
 	known, err := basedOn(ctx, tx.Queries, push)
 	for _, k := range known {
 		// What a pull request changes is counted from its merge base.
 		isMoved := push.Forced || k.Reviewed.Fork.IsMovedBy(pushed)
-		if isMoved || k.Unsettled || k.Reviewed.Head == "" || k.Reviewed.Footprint.Overlaps(footprint) {
+		isUnknown := k.Unsettled || k.Reviewed.Head == ""
+		if isMoved || isUnknown && !footprint.IsEmpty() || k.Reviewed.Footprint.Overlaps(footprint) {
 			keys = append(keys, k.Key)
 		}
 	}
