@@ -120,4 +120,6 @@ func FuzzSchema(f *testing.F) {
 	formattest.Fuzz(f, "a.avsc", "avro/*.avsc", fmt.Sprintf(record, `, {"name": "a", "type": ["null", "string", "Order"], "default": null}`))
 }
 
-func FuzzIDL(f *testing.F) { formattest.Fuzz(f, "a.avdl", "avro/*.avdl", idl) }
+func FuzzIDL(f *testing.F) {
+	formattest.Fuzz(f, "a.avdl", "avro/*.avdl", idl, "protocol P { record R { long twice; boolean twice; } }")
+}

@@ -137,9 +137,10 @@ func (r *resolution) symbols(reader, writer *schema) {
 }
 
 func (r *resolution) fields(reader, writer *schema) {
-	written := map[string]*field{}
-	for _, f := range writer.fields {
-		written[f.name] = f
+	// Of a name that stands twice, which is an error of its own, the first goes with the first.
+	written, next := map[string]*field{}, map[*field]*field{}
+	for _, f := range slices.Backward(writer.fields) {
+		next[f], written[f.name] = written[f.name], f
 	}
 	for _, f := range reader.fields {
 		at, source := site{subject: reader.simpleName() + "." + f.name, reader: f.pos}, written[f.name]
@@ -147,7 +148,7 @@ func (r *resolution) fields(reader, writer *schema) {
 			source = cmp.Or(source, written[alias])
 		}
 		if source != nil {
-			at.writer = source.pos
+			at.writer, written[source.name] = source.pos, cmp.Or(next[source], source)
 			r.schemas(at, f.schema, source.schema)
 		} else if f.preset.Value == nil {
 			r.fail(at, contract.Facet{Aspect: contract.OfPresence}, fmt.Sprintf("have no default for %s.", contract.Quote(f.name)), "")
