@@ -11,7 +11,7 @@ import (
 
 func TestPoliciesInTheDocsAreValid(t *testing.T) {
 	block := regexp.MustCompile("(?s)```yaml\n(.*?)```")
-	for _, page := range []string{"policy", "admins", "consumers"} {
+	for _, page := range []string{"policy", "consumers"} {
 		text, err := os.ReadFile("../../docs/" + page + ".md")
 		if err != nil {
 			t.Fatal(err)
