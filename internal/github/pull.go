@@ -22,7 +22,9 @@ import (
 type Pull struct {
 	Number int
 	// Head is a commit, and Base a branch.
-	Head, Base  string
+	Head, Base string
+	// Branch is that of its head, unless that is in a fork.
+	Branch      string
 	Open, Draft bool
 	Author      review.Person
 	UpdatedAt   time.Time
@@ -56,6 +58,9 @@ func newPull(pr *stackedPull) Pull {
 	}
 	for _, team := range pr.RequestedTeams {
 		p.Requested = append(p.Requested, policy.Handle(strings.ToLower("@"+pr.GetBase().GetRepo().GetOwner().GetLogin()+"/"+team.GetSlug())))
+	}
+	if pr.GetHead().GetRepo().GetID() == p.Repository {
+		p.Branch = pr.GetHead().GetRef()
 	}
 	if pr.Stack.Base.Ref != p.Base {
 		p.Trunk = pr.Stack.Base.Ref

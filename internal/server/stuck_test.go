@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/countersign/countersign/internal/githubsim"
 	"github.com/countersign/countersign/internal/policy"
@@ -153,6 +154,26 @@ func TestHeadThatTheAPIShowsLateGetsItsCheck(t *testing.T) {
 		return false
 	})
 	p.Push(oneBreak)
+	w.expect(p, actionRequired)
+}
+
+func TestCommentDoesNotEndTheWaitForAHead(t *testing.T) {
+	w := newWorld(t)
+	p := w.open(compatible)
+	w.settle()
+	catchUp := p.LagHead()
+	pushed := w.unheard(func() { p.Push(oneBreak) })
+	second := time.Now().Unix()
+	w.await("the next second", func() bool { return time.Now().Unix() > second })
+	w.unheard(func() { p.AddComment(w.author, "Pushed.") })
+	var looks atomic.Int32
+	w.hub.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if strings.HasSuffix(r.URL.Path, "/pulls/1") && looks.Add(1) == 8 {
+			catchUp()
+		}
+		return false
+	})
+	w.deliver(pushed)
 	w.expect(p, actionRequired)
 }
 

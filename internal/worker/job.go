@@ -75,7 +75,7 @@ func (q *Queue) workOnPull(ctx context.Context, job *river.Job[pullJob]) error {
 			r.log.Warn("failure not published", "error", err)
 		}
 		return retry(err)
-	case r.apiLags():
+	case r.apiLags(ctx):
 		return river.JobSnooze(2 * q.RetryDelay)
 	}
 	return r.complete(ctx, job)
@@ -169,8 +169,18 @@ func (r *run) observe(ctx context.Context) error {
 const patience = 2 * time.Minute
 
 // apiLags reports whether an event has told of a state that the API does not show yet.
-func (r *run) apiLags() bool {
-	e := r.known.Event
-	differs := e.Head != r.pull.Head || e.Base != r.pull.Base || e.Closed == r.pull.Open
-	return differs && r.pull.MergedAt.IsZero() && !r.pull.UpdatedAt.After(e.At) && time.Since(e.At) < patience
+func (r *run) apiLags(ctx context.Context) bool {
+	e, p := r.known.Event, r.pull
+	differs := e.Head != p.Head || e.Base != p.Base || e.Closed == p.Open
+	switch {
+	case !differs || !p.MergedAt.IsZero() || time.Since(e.At) >= patience:
+		return false
+	case !p.UpdatedAt.After(e.At):
+		return true
+	case e.Head == p.Head || !p.Open || p.Branch == "":
+		return false
+	}
+	// A comment, even our own, moves that time without the head. The branch itself does not lag.
+	tip, err := r.repo.Tip(ctx, p.Branch)
+	return tip != p.Head && !github.IsNotFound(err)
 }
