@@ -74,6 +74,9 @@ func read(w *format.Workspace, path string, formats []format.Format) (*File, err
 	return f, err
 }
 
+// Origin returns where Read has found the file, and all that it refers to.
+func (f *File) Origin() tree.Finder { return f.origin }
+
 // Digest returns a text that changes when the file or an input changes in more than
 // formatting. It reads them again, so that their syntax need not be kept: a file of
 // a catalog from that catalog's tree.

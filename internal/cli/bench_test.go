@@ -13,6 +13,14 @@ import (
 	"testing"
 )
 
+func build(b *testing.B) (binary string) {
+	binary = filepath.Join(b.TempDir(), "countersign")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, "../../cmd/countersign").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	return binary
+}
+
 // writeProtos writes 1,000 files of 50 fields, each of which imports one of ten
 // others. Where edited, every tenth has a field of another type.
 func writeProtos(b *testing.B, dir string, edited bool) {
@@ -49,12 +57,9 @@ func writeProtos(b *testing.B, dir string, edited bool) {
 // BenchmarkProtobuf times whole processes: countersign, and buf if it is on the path.
 func BenchmarkProtobuf(b *testing.B) {
 	dir := b.TempDir()
-	before, after, binary := filepath.Join(dir, "old"), filepath.Join(dir, "new"), filepath.Join(dir, "countersign")
+	before, after, binary := filepath.Join(dir, "old"), filepath.Join(dir, "new"), build(b)
 	writeProtos(b, before, false)
 	writeProtos(b, after, true)
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, "../../cmd/countersign").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
 	for _, tool := range []struct {
 		command []string
 		finding string

@@ -67,7 +67,8 @@ Start with "countersign demo", which needs no set-up.`,
 		commands []*cobra.Command
 	}{
 		{"To get started:", []*cobra.Command{newDemo(), newInit(), newReplay()}},
-		{"For contracts:", []*cobra.Command{newCheck(), newDiff(), newLint(), newRules(), newDocs()}},
+		{"For contracts:", []*cobra.Command{newCheck(), newDiff(), newLint(), newRules(), newDocs(), newExport()}},
+		{"For data:", []*cobra.Command{newValidate()}},
 		{"For the app:", []*cobra.Command{newServe(), newDoctor(), newPending(), newAudit()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

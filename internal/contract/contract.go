@@ -84,9 +84,12 @@ func (c *Contract) Label() string {
 // Owner returns whom the contract names as its producer, if anyone.
 func (c *Contract) Owner() string { return c.trait(TraitOwner) }
 
-func (c *Contract) trait(name string) string {
-	if i := slices.IndexFunc(c.Traits, func(t Trait) bool { return t.Name == name }); i >= 0 {
-		return c.Traits[i].Value
+func (c *Contract) trait(name string) string { return (&Element{Traits: c.Traits}).Trait(name) }
+
+// Trait returns the value of the trait of that name, if there is one.
+func (e *Element) Trait(name string) string {
+	if i := slices.IndexFunc(e.Traits, func(t Trait) bool { return t.Name == name }); i >= 0 {
+		return e.Traits[i].Value
 	}
 	return ""
 }
@@ -165,7 +168,13 @@ type Trait struct {
 // An Example is a value or a record that a contract gives as one.
 type Example struct {
 	Value valueset.Value
-	Pos   Position
+	// Text is a scalar as written, and Pos the place of its first line.
+	Text string
+	Pos  Position
+	// Model names the one that it is of, where the contract says.
+	Model string
+	// IsTable marks a text that may hold records, in CSV or JSON.
+	IsTable bool
 }
 
 // Traits that are read back by name.
@@ -175,6 +184,8 @@ const (
 	TraitTable    = "table"
 	TraitTopic    = "topic"
 	TraitExamples = "examples"
+	TraitOneof    = "oneof"
+	TraitJSONName = "json_name"
 	// OfFile starts the name of one that all the contracts in a file have, and
 	// that so stays behind when one of them moves.
 	OfFile = "file's "

@@ -54,8 +54,21 @@ const (
 	OfPromise
 )
 
-// A Validator says whether a record is valid by a format's own specification.
-type Validator func(record valueset.Value) valueset.Truth
+// A Validator checks records by a format's own specification. It is safe for concurrent use.
+type Validator interface {
+	// Admits answers only where all of the format's tools would agree.
+	Admits(record valueset.Value) valueset.Truth
+	// Objections returns what a strict one finds wrong, and whether it had to leave anything unchecked.
+	Objections(record valueset.Value) (objections []Objection, inDoubt bool)
+}
+
+// An Objection is one demand that a part of a record does not meet.
+type Objection struct {
+	// Path has the keys and indexes that lead to the part, even if that is absent.
+	Path []string
+	// Keyword is the demand, as JSON Schema calls it.
+	Keyword string
+}
 
 // A Condition is a part of a JSON Schema that has no structure of its own in the
 // model, such as if with then.

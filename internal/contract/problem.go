@@ -74,4 +74,6 @@ const (
 	NoHistory          Code = "no-history"
 	ChangelogMissing   Code = "changelog-missing"
 	OwnerMissing       Code = "owner-missing"
+	InvalidExample     Code = "invalid-example"
+	InvalidSample      Code = "invalid-sample"
 )

@@ -1,6 +1,11 @@
 package contract
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+
+	"github.com/countersign/countersign/internal/valueset"
+)
 
 // A Promise is a quality rule or a service level.
 type Promise struct {
@@ -18,6 +23,8 @@ type Promise struct {
 	// Terms is all that bears on the promise and cannot be ordered: its SQL,
 	// free text, filters and unknown settings.
 	Terms string
+	// Arguments say the same part by part and as written, so that it can be run.
+	Arguments []Argument
 	// Filter picks the rows that the promise is about. None picks all.
 	Filter string
 	// Lead and Trail are the words around the amount, where that is in a sentence.
@@ -26,6 +33,30 @@ type Promise struct {
 	Severity    Severity
 	Pos         Position
 	Traits      []Trait
+}
+
+// An Argument is one part of a promise's terms.
+type Argument struct {
+	Key   string
+	Value valueset.Value
+}
+
+// The keys of the arguments that a format may give by position or in other words.
+const (
+	// ArgColumn is the field that a promise is measured by, and ArgColumns are several.
+	ArgColumn  = "column"
+	ArgColumns = "columns"
+	// ArgStatement is a sentence or a condition, also where Range was read from it.
+	ArgStatement = "statement"
+	// ArgScope is the partition or the other data set that a promise is about.
+	ArgScope = "scope"
+)
+
+// Argue adds an argument. Copies of the promise keep theirs.
+func (p *Promise) Argue(key string, value valueset.Value) {
+	if value != "" {
+		p.Arguments = append(slices.Clip(p.Arguments), Argument{key, value})
+	}
 }
 
 // MetricNulls is the metric of a promise on how many values are null.

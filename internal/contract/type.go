@@ -20,6 +20,9 @@ type Type struct {
 	// that is all there is.
 	Logical string
 	Coarse  bool
+	// Vague marks a type whose name is written for more than it strictly means: the date
+	// of ODCS before 3.1 for any time, and the number of datacontract.yaml for fractions.
+	Vague bool
 	// Bits is the width of a number, or of a string's characters.
 	Bits     int
 	Unsigned bool

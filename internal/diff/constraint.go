@@ -112,6 +112,9 @@ func valueSet(e *contract.Enum) map[string]bool {
 	return set
 }
 
+// SameValues reports whether two lists allow the same.
+func SameValues(a, b *contract.Enum) bool { return listed(a) == listed(b) }
+
 // listed spells a list of allowed values the same whatever its order.
 func listed(e *contract.Enum) string {
 	if e == nil {

@@ -16,7 +16,16 @@ func (d *differ) contract(before, after *contract.Contract) {
 	d.promises(at, before.Promises, after.Promises)
 	d.servers(at, before.Servers, after.Servers)
 	d.evolution(at, before.Evolution, after.Evolution)
-	d.traits(at, before.Traits, after.Traits)
+	if d.acrossFormats && before.ID == after.ID {
+		d.traits(at, withoutID(before), withoutID(after))
+	} else {
+		d.traits(at, before.Traits, after.Traits)
+	}
+}
+
+// withoutID leaves out the key of the id, which one format has and another does without.
+func withoutID(c *contract.Contract) []contract.Trait {
+	return slices.DeleteFunc(slices.Clone(c.Traits), func(t contract.Trait) bool { return t.Name == "id" && t.Value == c.ID })
 }
 
 func (d *differ) status(at place, before, after contract.Status) {

@@ -56,15 +56,15 @@ func pairKeys(before, after []contract.Key) *match.Set[contract.Key] {
 
 func (d *differ) pairedKeys(at place, set *match.Set[contract.Key]) {
 	for _, k := range set.Removed {
-		d.report(at, KeyRemoved, detail{before: spellKey(k), oldPos: k.Pos}, " lost its %s.", describeKey(k))
+		d.report(at, KeyRemoved, detail{before: spellKey(k), oldPos: k.Pos}, " lost its %s.", DescribeKey(k))
 	}
 	for _, k := range set.Added {
-		d.report(at, KeyAdded, detail{after: spellKey(k), newPos: k.Pos}, " has a new %s.", describeKey(k))
+		d.report(at, KeyAdded, detail{after: spellKey(k), newPos: k.Pos}, " has a new %s.", DescribeKey(k))
 	}
 	for _, p := range set.Pairs {
 		if spellKey(p.Old) != spellKey(p.New) || p.Old.Ordered && p.New.Ordered && !slices.Equal(p.Old.Fields, p.New.Fields) {
 			d.report(at, KeyChanged, detail{before: spellKey(p.Old), after: spellKey(p.New), newPos: p.New.Pos},
-				" had a %s, and now has a %s.", describeKey(p.Old), describeKey(p.New))
+				" had a %s, and now has a %s.", DescribeKey(p.Old), DescribeKey(p.New))
 		}
 		d.traits(at, prefixed(string(p.Old.Kind), p.Old.Traits), prefixed(string(p.Old.Kind), p.New.Traits))
 	}
@@ -74,7 +74,8 @@ func spellKey(k contract.Key) string {
 	return string(k.Kind) + "(" + strings.Join(slices.Sorted(slices.Values(k.Fields)), ",") + ")" + k.Target
 }
 
-func describeKey(k contract.Key) string {
+// DescribeKey names one, fit for a sentence.
+func DescribeKey(k contract.Key) string {
 	text := string(k.Kind)
 	if len(k.Fields) > 0 {
 		text += " on " + quote(strings.Join(k.Fields, ", "))

@@ -117,6 +117,9 @@ func promiseIdentity(p contract.Promise) string {
 	return strings.Join([]string{p.Metric, p.Field, p.Range.Identity(), listed(p.Values), p.Severity.String(), document.Abridge(terms)}, "|")
 }
 
+// SamePromise reports whether two promise the same, whatever is said about them.
+func SamePromise(a, b contract.Promise) bool { return promiseIdentity(a) == promiseIdentity(b) }
+
 // withTraits tells apart promises that differ only in what is said about them.
 func withTraits(p contract.Promise) string {
 	parts := []string{promiseIdentity(p), p.Name}

@@ -33,6 +33,7 @@ type Node struct {
 	text string
 	// bare is set for a number or a boolean that has no quotes.
 	bare    valueset.Kind
+	isBlock bool
 	items   []*Node
 	entries []Entry
 	Pos     contract.Position
@@ -114,6 +115,9 @@ func (n *Node) Raw() string {
 	}
 	return n.text
 }
+
+// IsBlock reports whether a scalar's lines stand, as they are, below its position.
+func (n *Node) IsBlock() bool { return n != nil && n.isBlock }
 
 // Bool reads a scalar as yes or no, and reports whether it is one of them.
 func (n *Node) Bool() (value, ok bool) {

@@ -69,6 +69,7 @@ func (c converter) convert(y *yaml.Node, depth int) (n *Node, err error) {
 		n = scalar(Scalar, y.Tag+" "+y.Value, pos)
 	case y.Kind == yaml.ScalarNode:
 		n = bare(bareKinds[y.Tag], y.Value, pos)
+		n.isBlock = y.Style&yaml.LiteralStyle != 0
 	case depth == MaxDepth:
 		return nil, TooDeep(pos)
 	case y.Kind == yaml.SequenceNode:

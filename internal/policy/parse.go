@@ -84,6 +84,11 @@ func (d *decoder) policy(p *Policy, doc *document.Node) {
 				p.Consumers = append(p.Consumers, d.consumer(item))
 			}
 		},
+		"samples": func(n *document.Node) {
+			for _, item := range n.Items() {
+				p.Samples = append(p.Samples, d.sample(item))
+			}
+		},
 		"overrides": func(n *document.Node) {
 			for _, item := range n.Items() {
 				var o override

@@ -27,6 +27,7 @@ type Policy struct {
 	Contracts Globs
 	Ignore    Globs
 	Consumers []Consumer
+	Samples   []Sample
 	Admins    []Handle
 	// Statements are the file's settings and list entries, whatever their
 	// formatting and order. An edit is the statements that come and go.

@@ -70,7 +70,7 @@ func TestSchemaHasTheParsersKeysAndValues(t *testing.T) {
 			}
 		}
 	}
-	if walk(compileSchema(t), func(whole string) string { return whole }); compared != 13 {
+	if walk(compileSchema(t), func(whole string) string { return whole }); compared != 14 {
 		t.Errorf("compared %d lists", compared)
 	}
 }
@@ -88,12 +88,13 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		"require: {review_period: 0, deprecation_notice: 2 weeks}", "require: {review_period: soon}", "require: {review_period: 3}", "require: {owner: 7}",
 		"consumers: [{name: a}]", "consumers: [{name: a, contract: b, version: 1, fields: id, tolerates: [field-added]}]",
 		"consumers: [{name: a, contract: b, tolerates: [all]}]", "consumers: [{name: a, contract: b, repository: shop}]",
+		"samples: [{contract: a}]", "samples: [{contract: a, paths: b, decimal: x}]", "samples: [{contract: a, paths: b, decimal: ',', nulls: [NA]}]",
 		"overrides: [{mode: report}]", "overrides: [{paths: labs, admins: []}]", "contracts: ['']", "consumer_repositories: []",
 	}
 	pages, _ := filepath.Glob("../../docs/*.md")
 	for _, page := range pages {
 		text, _ := os.ReadFile(page)
-		for _, m := range regexp.MustCompile("(?s)```yaml\n((?:mode|consumers):.*?)```").FindAllSubmatch(text, -1) {
+		for _, m := range regexp.MustCompile("(?s)```yaml\n((?:mode|consumers|samples):.*?)```").FindAllSubmatch(text, -1) {
 			if policies = append(policies, string(m[1])); remedyFor(string(m[1])) != "" {
 				t.Errorf("%s has a broken policy:\n%s", page, m[1])
 			}

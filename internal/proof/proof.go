@@ -38,7 +38,7 @@ func Examine(c diff.Comparison) []diff.Change {
 	}
 	var further []diff.Change
 	for _, models := range c.Models {
-		e := &examiner{models: models, solver: valueset.NewSolver(), sketches: newSketches()}
+		e := &examiner{models: models, solver: valueset.NewSolver(), sketches: newSketches(), validators: map[diff.Side]func(valueset.Value) valueset.Truth{}}
 		e.exact = models.Old.Whole().Values != nil && models.New.Whole().Values != nil
 		if e.exact {
 			further = append(further, e.decide(byModel[models.Old])...)
@@ -56,6 +56,7 @@ type examiner struct {
 	// exact is set where both versions say exactly what they allow.
 	exact bool
 	sketches
+	validators map[diff.Side]func(valueset.Value) valueset.Truth
 }
 
 func (e *examiner) model(side diff.Side) *contract.Model {
@@ -109,11 +110,17 @@ func (e *examiner) exemplify(c *diff.Change, accepting diff.Side) valueset.Truth
 // that one side accepts it and the other does not.
 func (e *examiner) refute(goal *valueset.Set, accepting diff.Side, steps int) (valueset.Value, valueset.Truth) {
 	record, truth := e.solver.Pick(goal, steps)
-	if truth == valueset.Yes && (validate.Record(e.model(accepting), record) != valueset.Yes ||
-		validate.Record(e.model(accepting.Other()), record) != valueset.No) {
+	if truth == valueset.Yes && (e.admits(accepting, record) != valueset.Yes || e.admits(accepting.Other(), record) != valueset.No) {
 		return nil, valueset.Maybe
 	}
 	return record, truth
+}
+
+func (e *examiner) admits(side diff.Side, record valueset.Value) valueset.Truth {
+	if e.validators[side] == nil {
+		e.validators[side] = validate.Admitter(e.model(side))
+	}
+	return e.validators[side](record)
 }
 
 // leadingTo returns the whole records that a side accepts and that have a value

@@ -57,7 +57,7 @@ func (s style) funcs(t *template.Template) template.FuncMap {
 	}
 	return template.FuncMap{
 		"include": func(name string, data any) string { return execute(t, name, data) },
-		"bold":    painter(bold), "faint": painter(faint), "red": painter(red), "yellow": painter(yellow),
+		"bold":    painter(bold), "faint": painter(faint), "red": painter(red), "yellow": painter(yellow), "green": painter(green),
 		"verdictColor": func(v review.Verdict, text string) string {
 			color := [...]string{review.Pass: green, review.Reported: yellow, review.NeedsApproval: yellow, review.Fail: red}[v]
 			return s.paint(bold+";"+color, text)

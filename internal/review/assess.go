@@ -71,6 +71,7 @@ func Assess(in Input) (*Assessment, error) {
 		return nil, err
 	}
 	a.note(unreviewed(slices.Values(s.changed), proposed)...)
+	a.checkSamples(s, oldContracts)
 	a.requireTheRest()
 	a.awaitIndex()
 	a.policyEdit(policies)

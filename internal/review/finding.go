@@ -50,6 +50,7 @@ func (a *assessor) judge(f *Finding) {
 		changes = append(changes, diff.Compare(nil, f.New).Changes...)
 	}
 	a.grade(f, changes)
+	a.checkExamples(f)
 }
 
 // isNewGeneration reports whether a change is only that of orders_v1 to orders_v2

@@ -13,7 +13,7 @@ import (
 
 // MayRead reports whether a review may read a file of that name, in some folder.
 func MayRead(name string) bool {
-	return catalog.Relevant(path.Join("models", name)) || name == "CODEOWNERS" || strings.EqualFold(name, ChangelogName)
+	return catalog.Relevant(path.Join("models", name)) || isData(name) || name == "CODEOWNERS" || strings.EqualFold(name, ChangelogName)
 }
 
 // A Footprint is what a change touches and depends on. Of two changes whose
@@ -54,7 +54,7 @@ func intersect(a, b []string) bool {
 	})
 }
 
-// footprintOf takes the paths that a change edits, and the files that read otherwise for it.
+// footprintOf takes the paths that a change edits, and the files that read otherwise for it or whose samples it edits.
 func footprintOf(changed []string, files []*catalog.File) Footprint {
 	f := Footprint{Changed: slices.Sorted(slices.Values(changed)), Everything: slices.Contains(changed, policy.Path)}
 	inputs, families := format.Inputs{Paths: map[string]bool{}}, map[string]bool{}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/inspect"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -23,8 +24,9 @@ func LintAll(t tree.Tree, anywhere bool, p *policy.Policy, policyProblems []cont
 	a.note(unreviewed(slices.Values(slices.Sorted(maps.Keys(t))), read)...)
 	if len(policyProblems) == 0 {
 		a.note(unknownContracts(p, "", a.contracts)...)
+		a.lintSamples(t)
 	}
-	return &a.Assessment, nil
+	return &a.Assessment, a.err
 }
 
 // Lint lists the contracts in files, and reports what is wrong with them.
@@ -53,6 +55,8 @@ func lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Pro
 		if _, ok := contract.ParseVersion(c.Version.Value); !ok && c.Version.Value != "" {
 			a.note(invalidVersion(c.Version))
 		}
+		flaws := inspect.Examples(c)
+		a.reportFlaws(contract.InvalidExample, Enforced, flaws, flaws)
 		for _, consumer := range consumersOf(p, "", c) {
 			r := consumer.requirement(c.Label(), Enforced)
 			r.State, r.Approvers = Spared, r.panels[0]

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -16,13 +17,15 @@ type sides struct {
 	// touched are the files that the change edits, changed those of them that the base
 	// has otherwise, and edited those of these that are not new.
 	touched, changed, edited []string
+	// before is the files of the old side.
+	before tree.Tree
 	// base is the tip, and old and proposed are the two sides of the change.
 	base, old, proposed *catalog.Catalog
 }
 
 // prepare reads the sides of a change. It returns no assessor where there is nothing to judge.
 func prepare(in Input) (_ *assessor, s sides, err error) {
-	s.touched = slices.DeleteFunc(tree.Changed(in.MergeBase, in.Head), func(path string) bool { return !catalog.Relevant(path) })
+	s.touched = slices.DeleteFunc(tree.Changed(in.MergeBase, in.Head), func(path string) bool { return !catalog.Relevant(path) && !isData(path) })
 	s.changed = slices.DeleteFunc(slices.Clone(s.touched), func(path string) bool { return tree.Same(in.Base, in.Head, path) })
 	if len(s.changed) == 0 && in.Policy == nil {
 		return nil, s, nil
@@ -36,6 +39,13 @@ func prepare(in Input) (_ *assessor, s sides, err error) {
 	before, after := in.Base.Overlay(in.MergeBase, s.edited), in.Base.Overlay(in.Head, s.changed)
 	if s.policies, err = loadPolicies(in, before, after); err != nil {
 		return nil, s, err
+	}
+	isUntied := func(path string) bool {
+		return !catalog.Relevant(path) && !slices.ContainsFunc(s.policies.samples(), func(sample policy.Sample) bool { return sample.Takes(path) })
+	}
+	s.changed, s.edited, s.before = slices.DeleteFunc(s.changed, isUntied), slices.DeleteFunc(s.edited, isUntied), before
+	if len(s.changed) == 0 && in.Policy == nil {
+		return nil, s, nil
 	}
 	a := newAssessor(s.policies.base.Policy, in)
 	a.scope.Anywhere = in.Anywhere || s.policies.base.blind()
@@ -53,7 +63,7 @@ func (s sides) footprint() Footprint {
 	if slices.ContainsFunc(s.touched, s.old.IsLandmark) || slices.ContainsFunc(s.touched, s.proposed.IsLandmark) {
 		return Footprint{Everything: true}
 	}
-	return footprintOf(s.touched, append(differing(s.old, s.proposed), differing(s.proposed, s.old)...))
+	return footprintOf(s.touched, slices.Concat(differing(s.old, s.proposed), differing(s.proposed, s.old), s.sampled()))
 }
 
 // FootprintOf returns that of a change, without judging it.

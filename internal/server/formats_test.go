@@ -38,3 +38,19 @@ func TestDeletingTheSQLOfAModelAsksItsExposure(t *testing.T) {
 	w.expect(p, actionRequired, "The contract `refunds` was removed.")
 	w.asked(p, "@acme/finance")
 }
+
+func TestSampleIsCheckedAgainstAContractThatMovesOnTheBase(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Push("main", files{
+		policy.Path: "samples: [{contract: stock, paths: [samples]}]\n", "contracts/stock.yaml": "dataset: stock\ncolumns: {count: int}\n",
+	})
+	p := w.open(files{"samples/stock.csv": "count\n5\n-1\n"})
+	w.expect(p, success)
+	w.repo.Push("main", files{"contracts/stock.yaml": "dataset: stock\ncolumns: {count: {type: int, min: 0}}\n"})
+	w.expect(p, failure)
+	if run, _ := p.Check(); len(run.Annotations) != 1 || run.Annotations[0].Path != "samples/stock.csv" || run.Annotations[0].StartLine != 3 {
+		t.Errorf("got %+v", run.Annotations)
+	}
+	p.Push(files{"samples/stock.csv": "count\n5\n"})
+	w.expect(p, success)
+}

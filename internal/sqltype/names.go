@@ -126,7 +126,7 @@ var generic = aliases(vocabulary{
 // dialects holds only what differs from generic.
 var dialects = map[Dialect]vocabulary{
 	DataContract: aliases(vocabulary{
-		"number, decimal, numeric": decimal(38, 0),
+		"number, decimal, numeric": {Kind: contract.Decimal, Precision: 38, Vague: true},
 		"float":                    float(32),
 		"timestamp":                timestamp(contract.ZoneKept, micros),
 	}),

@@ -149,7 +149,7 @@ func measure(t *contract.Type, args []string) bool {
 	}
 	switch t.Kind {
 	case contract.Decimal, contract.Number:
-		t.Kind, t.Precision, t.Scale = contract.Decimal, n[0], n[1]
+		t.Kind, t.Precision, t.Scale, t.Vague = contract.Decimal, n[0], n[1], false
 		return n[0] > 0
 	case contract.String, contract.Bytes:
 		t.Length = n[0]

@@ -1,14 +1,15 @@
 package validate
 
 import (
+	"cmp"
 	"net/mail"
 	"net/netip"
 	"net/url"
 	"regexp"
-	"time"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/valueset"
+	"github.com/countersign/countersign/internal/document"
 )
 
 // A format is a way of writing something as a string.
@@ -19,41 +20,86 @@ type format struct {
 }
 
 var formats = map[string]format{
-	"date":                  {"2024-01-31", inLayout(time.DateOnly)},
-	"time":                  {"12:00:00Z", inLayout(time.TimeOnly, "15:04:05Z07:00")},
-	"date-time":             {"2024-01-31T12:00:00Z", inLayout(time.RFC3339, "2006-01-02T15:04:05", time.DateTime)},
-	"uuid":                  {"00000000-0000-4000-8000-000000000000", regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString},
+	"date":                  {"2024-01-31", isDate},
+	"time":                  {"12:00:00Z", isTime},
+	"date-time":             {"2024-01-31T12:00:00Z", isTimestamp},
+	"uuid":                  {"00000000-0000-4000-8000-000000000000", isUUID},
 	"email":                 {"a@example.com", isEmail},
 	"uri":                   {"https://example.com/", isURI},
+	"url":                   {"https://example.com/", isURI},
+	"uri-reference":         {holds: isURIReference},
+	"hostname":              {holds: regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.|$))+$`).MatchString},
 	"ipv4":                  {"192.0.2.1", isAddress(netip.Addr.Is4)},
 	"ipv6":                  {"2001:db8::1", isAddress(netip.Addr.Is6)},
 	"idn-email":             {sample: "a@example.com"},
 	"iri":                   {sample: "https://example.com/"},
-	"url":                   {sample: "https://example.com/"},
 	"duration":              {sample: "P1D"},
 	"json-pointer":          {sample: "/a"},
 	"relative-json-pointer": {sample: "0"},
 }
 
-func inLayout(layouts ...string) func(string) bool {
-	return func(text string) bool {
-		for _, layout := range layouts {
-			if _, err := time.Parse(layout, text); err == nil {
-				return true
-			}
-		}
-		return false
+var otherNames = map[string]string{
+	"datetime": "date-time", "timestamp": "date-time", "rfc3339": "date-time", "guid": "uuid", "ipaddress": "ipv4",
+	"ipv4address": "ipv4", "ipv6address": "ipv6",
+}
+
+// formatTest takes a format's name, or a pattern such as yyyy-MM-dd. It returns nil for one that is not known.
+func formatTest(name string) func(string) bool {
+	folded := strings.ReplaceAll(document.Fold(name), " ", "")
+	if known := formats[cmp.Or(otherNames[folded], strings.ToLower(name))].holds; known != nil {
+		return known
 	}
+	if folded == "iso8601" {
+		return func(text string) bool { return isDate(text) || isTimestamp(text) }
+	}
+	if layouts := Layouts(name); layouts != nil {
+		return func(text string) bool {
+			_, ok := ParseIn(layouts, text)
+			return ok
+		}
+	}
+	return nil
+}
+
+func isUUID(text string) bool {
+	for i := range len(text) {
+		isHex := text[i]-'0' <= 9 || text[i]|0x20-'a' <= 'f'-'a'
+		if isDash := i == 8 || i == 13 || i == 18 || i == 23; isDash && text[i] != '-' || !isDash && !isHex {
+			return false
+		}
+	}
+	return len(text) == 36
 }
 
 func isEmail(text string) bool {
+	if local, domain, _ := strings.Cut(text, "@"); isDotted(local) && isDotted(domain) {
+		return true
+	}
 	address, err := mail.ParseAddress(text)
 	return err == nil && address.Address == text
 }
 
+// isDotted reports whether a text is plain words joined by dots, as both halves of most addresses are.
+func isDotted(text string) bool {
+	last := byte('.')
+	for i := range len(text) {
+		c := text[i]
+		if c|0x20-'a' > 'z'-'a' && c-'0' > 9 && c != '-' && c != '_' && (c != '.' || last == '.') {
+			return false
+		}
+		last = c
+	}
+	return last != '.'
+}
+
 func isURI(text string) bool {
 	u, err := url.Parse(text)
-	return err == nil && u.IsAbs()
+	return err == nil && u.IsAbs() && !strings.Contains(text, " ")
+}
+
+func isURIReference(text string) bool {
+	_, err := url.Parse(text)
+	return err == nil && !strings.Contains(text, " ")
 }
 
 func isAddress(ofVersion func(netip.Addr) bool) func(string) bool {
@@ -61,13 +107,6 @@ func isAddress(ofVersion func(netip.Addr) bool) func(string) bool {
 		address, err := netip.ParseAddr(text)
 		return err == nil && ofVersion(address)
 	}
-}
-
-func hasFormat(name, text string) valueset.Truth {
-	if holds := formats[name].holds; holds != nil {
-		return truthOf(holds(text))
-	}
-	return maybe
 }
 
 // Sample returns a string of a format, or "" if none is known.

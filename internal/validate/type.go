@@ -1,56 +1,112 @@
 package validate
 
 import (
+	"cmp"
 	"encoding/json"
-	"math/big"
+	"fmt"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/valueset"
 )
 
-// ofType checks a value that is not null. Nothing is coerced.
-func ofType(t contract.Type, v valueset.Value) valueset.Truth {
-	if text, ok := v.(string); ok && (valueset.Size(text) < t.MinLength || t.Length > 0 && valueset.Size(text) > t.Length) {
-		return no
+// typed gives a node the tests of its field's type. Nothing is coerced.
+func (c *compiler) typed(n *node, f *contract.Field, at place) {
+	t := f.Type
+	if t.Kind != contract.Untyped && t.Kind != contract.Any && !HoldsAnything(t) {
+		n.typed = test{c.rule(at, Type, t.Pos.Or(f.Pos), typeDemand(t)), ofType(t, ClockOf(f))}
+		n.choices = c.choices(t, at)
 	}
+	if t.Kind == contract.Other && n.typed.rule != nil {
+		n.typed.rule.Obstacle = "the type is not known"
+	}
+	if t.MinLength > 0 || t.Length > 0 {
+		n.tests = append(n.tests, test{c.rule(at, Length, t.MeasurePos.Or(t.Pos), lengthDemand(t)), func(v valueset.Value) valueset.Truth {
+			return truthOf(hasLength(t, v))
+		}})
+	}
+}
+
+// HoldsAnything reports whether a type is one for any JSON.
+func HoldsAnything(t contract.Type) bool {
+	return t.Kind == contract.Other && (t.Text == "json" || t.Text == "jsonb" || t.Text == "variant")
+}
+
+func typeDemand(t contract.Type) string {
+	name := cmp.Or(t.Text, string(t.Kind))
+	if t.Kind == contract.String {
+		name, _, _ = strings.Cut(name, "(")
+	}
+	demand := "must be of the type " + contract.Quote(name)
+	if t.Kind == contract.Integer && t.Bits > 0 && t.Bits < 64 {
+		demand += fmt.Sprintf(" (%d bits)", t.Bits)
+	}
+	return demand
+}
+
+func lengthDemand(t contract.Type) string {
+	switch {
+	case t.MinLength == t.Length:
+		return fmt.Sprintf("must have a length of %d", t.Length)
+	case t.MinLength == 0:
+		return fmt.Sprintf("must have a length of at most %d", t.Length)
+	case t.Length == 0:
+		return fmt.Sprintf("must have a length of at least %d", t.MinLength)
+	}
+	return fmt.Sprintf("must have a length of %d to %d", t.MinLength, t.Length)
+}
+
+func hasLength(t contract.Type, v valueset.Value) bool {
+	text, isText := v.(string)
+	if !isText || t.MinLength == 0 && (t.Length == 0 || len(text) <= t.Length) {
+		return true
+	}
+	size := valueset.Size(v)
+	return size >= t.MinLength && (t.Length == 0 || size <= t.Length)
+}
+
+// ofType returns the test of a value that is not null. It leaves out what the value holds.
+func ofType(t contract.Type, clock Clock) func(valueset.Value) valueset.Truth {
 	switch t.Kind {
-	case contract.Untyped, contract.Any:
-		return yes
 	case contract.Other:
-		return maybe
+		return undecided
 	case contract.Union:
-		truth := no
-		for _, member := range t.Members {
-			truth = max(truth, ofType(member, v))
-		}
-		for _, variant := range t.Variants {
-			truth = max(truth, field(variant, v))
-		}
-		return truth
+		return nil
 	}
-	if valueset.KindOf(v) != KindOf(t) {
-		return no
-	}
-	switch v := v.(type) {
-	case string:
-		if format := FormatOf(t); format != "" {
-			return hasFormat(format, v)
-		}
-	case json.Number:
-		return number(t, v)
-	case map[string]valueset.Value:
-		return object(t, v)
-	case []valueset.Value:
-		truth := yes
-		for _, item := range v {
-			if t.Elem != nil {
-				truth = min(truth, field(t.Elem, item))
+	kind, fits, spells := KindOf(t), numberTest(t), textTest(t, clock)
+	return func(v valueset.Value) valueset.Truth {
+		switch v := v.(type) {
+		case string:
+			return truthOf((kind == valueset.String || isCounted(t)) && (spells == nil || spells(v)))
+		case json.Number:
+			if kind == valueset.Number {
+				return fits(v)
 			}
 		}
-		return truth
+		return truthOf(valueset.KindOf(v) == kind)
 	}
-	return yes
+}
+
+// textTest returns nil where any string will do.
+func textTest(t contract.Type, clock Clock) func(string) bool {
+	switch {
+	case len(clock.layouts) > 0 && t.Kind != contract.UUID:
+		return nil // the field's format says how a time is written
+	case t.Vague && t.Kind == contract.Date:
+		return func(text string) bool { return isDate(text) || isTimestamp(text) || isTime(text) }
+	}
+	return formats[FormatOf(t)].holds
+}
+
+func (c *compiler) choices(t contract.Type, at place) (choices []*node) {
+	at.inUnion = true
+	for _, member := range t.Members {
+		choices = append(choices, c.field(&contract.Field{Type: member}, at))
+	}
+	for _, variant := range t.Variants {
+		choices = append(choices, c.field(variant, at))
+	}
+	return choices
 }
 
 // KindOf returns the kinds of JSON value that a type is written as.
@@ -78,72 +134,4 @@ func KindOf(t contract.Type) valueset.Kind {
 // isCounted reports whether a time is written as a count of units, as in Avro.
 func isCounted(t contract.Type) bool {
 	return t.Bits > 0 && (t.Kind == contract.Date || t.Kind == contract.Time || t.Kind == contract.Timestamp)
-}
-
-// Digits returns the step between the numbers of a type, and the least and the
-// greatest of them. Each is nil where there is none.
-func Digits(t contract.Type) (step, least, most *big.Rat) {
-	power := func(base, exponent int) *big.Rat {
-		const highest = 400
-		r := new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(int64(base)), big.NewInt(int64(min(max(exponent, -exponent), highest))), nil))
-		if exponent < 0 {
-			r.Inv(r)
-		}
-		return r
-	}
-	step = big.NewRat(1, 1)
-	switch {
-	case t.Kind == contract.Integer && t.Bits == 0:
-		return step, nil, nil
-	case t.Kind == contract.Integer && t.Unsigned:
-		least, most = new(big.Rat), power(2, t.Bits)
-	case t.Kind == contract.Integer || isCounted(t):
-		most = power(2, t.Bits-1)
-		least = new(big.Rat).Neg(most)
-	case t.Kind == contract.Decimal && t.Precision > 0:
-		step, most = power(10, -t.Scale), power(10, t.Precision-t.Scale)
-		least = new(big.Rat).Sub(step, most)
-	default:
-		return nil, nil, nil
-	}
-	return step, least, most.Sub(most, step)
-}
-
-func number(t contract.Type, n json.Number) valueset.Truth {
-	r, ok := valueset.ParseNumber(string(n))
-	if !ok {
-		return maybe
-	}
-	step, least, most := Digits(t)
-	return truthOf((step == nil || new(big.Rat).Quo(r, step).IsInt()) && (least == nil || r.Cmp(least) >= 0 && r.Cmp(most) <= 0))
-}
-
-// Measured returns the kind of value whose size a constraint bounds, or Number
-// for one that bounds the value itself.
-func Measured(c contract.Constraint) valueset.Kind {
-	switch document.Fold(c.Name) {
-	case "minitems", "maxitems":
-		return valueset.Array
-	case "minproperties", "maxproperties":
-		return valueset.Object
-	}
-	return valueset.Number
-}
-
-func bounded(c contract.Constraint, v valueset.Value) valueset.Truth {
-	if valueset.KindOf(v) != Measured(c) {
-		return maybe
-	}
-	amount, ok := big.NewRat(int64(valueset.Size(v)), 1), true
-	if n, isNumber := v.(json.Number); isNumber {
-		amount, ok = valueset.ParseNumber(string(n))
-	}
-	point := contract.Range{Min: &contract.Bound{Value: amount}, Max: &contract.Bound{Value: amount}}
-	switch {
-	case !ok || c.Limit != nil && !c.Limit.Comparable(contract.Range{Min: &contract.Bound{Value: big.NewRat(1, 1)}}):
-		return maybe
-	case c.Step != nil:
-		return truthOf(new(big.Rat).Quo(amount, c.Step).IsInt())
-	}
-	return truthOf(point.Within(*c.Limit))
 }

@@ -1,32 +1,181 @@
-// Package validate checks a record against a model.
+// Package validate checks a record against a model, and says which rules it breaks.
+// What holds only of a whole data set, such as a key, is not its concern.
 package validate
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/valueset"
 )
 
-// The answers. Maybe is for a record that passes all that can be checked.
+// The answers. Maybe is for a value that passes all that can be checked.
 const (
 	no, maybe, yes = valueset.No, valueset.Maybe, valueset.Yes
 )
 
 var truthOf = valueset.TruthOf
 
-// Record reports whether a record is valid. What holds only of a whole data set,
-// such as a key, has no bearing on that.
-func Record(m *contract.Model, record valueset.Value) valueset.Truth {
+// A Rule is one demand of a contract.
+type Rule struct {
+	// Field is a path such as items[].sku. It is empty for the record as a whole.
+	Field string
+	Name  RuleName
+	// Demand completes a sentence about the field. Users' text in it has gone through Quote.
+	Demand string
+	Pos    contract.Position
+	// Obstacle says why the rule cannot be run, if it cannot.
+	Obstacle string
+	// Warning marks a rule that makes no record invalid.
+	Warning bool
+	// OfDataSet marks a rule whose subject, without a field, is not a row.
+	OfDataSet bool
+	// Sensitive marks a rule about values that a log should not show.
+	Sensitive bool
+
+	// disputed marks a rule that some read into the contract, and others do not.
+	disputed bool
+}
+
+// A RuleName is a sort of rule. The names are part of the JSON output.
+type RuleName string
+
+// The sorts of rule for a single record.
+const (
+	Required   RuleName = "required"
+	NotNull    RuleName = "not_null"
+	Type       RuleName = "type"
+	Length     RuleName = "length"
+	Range      RuleName = "range"
+	Size       RuleName = "size"
+	MultipleOf RuleName = "multiple_of"
+	Pattern    RuleName = "pattern"
+	Format     RuleName = "format"
+	Enum       RuleName = "enum"
+	Distinct   RuleName = "unique_items"
+	Unexpected RuleName = "unexpected_field"
+	// Condition is any other demand.
+	Condition RuleName = "condition"
+)
+
+// A Fault is a rule that a value breaks, or may break.
+type Fault struct {
+	Rule *Rule
+	// Value is the one at fault. Of an unexpected field it is the name.
+	Value valueset.Value
+	// Undecided is set where the rule could not be run on the value.
+	Undecided bool
+}
+
+// Invalidates reports whether the fault makes its record invalid.
+func (f Fault) Invalidates() bool { return !f.Undecided && !f.Rule.Warning }
+
+// A Remark stands in a fault in place of a value.
+type Remark string
+
+// Finding returns what stands at the fault, on one line, or nothing for a null.
+func (f Fault) Finding() string {
+	switch v := f.Value.(type) {
+	case nil:
+		return ""
+	case Remark:
+		return string(v)
+	case json.Number:
+		return string(v)
+	}
+	return valueset.Spell(f.Value)
+}
+
+// Statement returns the rule as a sentence without its full stop.
+func (r *Rule) Statement() string {
+	switch {
+	case r.Field != "":
+		return contract.Quote(r.Field) + " " + r.Demand
+	case r.OfDataSet:
+		return "The data set " + r.Demand
+	}
+	return "A row " + r.Demand
+}
+
+// A Checker is a model made ready to check records. It is safe for concurrent use.
+type Checker struct {
+	// Rules are in the order of the fields.
+	Rules []*Rule
+
+	root *node
+	// promised holds what the model's promises ask of its fields.
+	promised *node
+	// own is set where the format has a validator, and rest then stands for all that no rule shows.
+	own  contract.Validator
+	rest *Rule
+}
+
+// New returns a checker that also runs the quality rules which every value must keep.
+func New(m *contract.Model) *Checker {
+	c := &compiler{promises: true}
+	checker := c.model(m)
+	if rules := m.RowRules(); len(rules.Fields) > 0 {
+		checker.promised = c.field(&contract.Field{Type: contract.Type{Record: rules}}, place{})
+	}
+	checker.Rules = c.rules
+	return checker
+}
+
+// ForDataSet returns a checker that leaves the promises of the model and its top-level fields to its
+// caller, and warns of fields that the model neither lists nor forbids.
+func ForDataSet(m *contract.Model) *Checker {
+	c := &compiler{}
+	checker := c.model(m)
+	if root := checker.root; m.Validator == nil && root.unexpected == nil && root.elem == nil && m.Extra.State == contract.Unsaid && len(root.members) > 0 {
+		root.unexpected = c.rule(place{}, Unexpected, m.Pos, "should have only the fields that the contract lists")
+		root.unexpected.Warning = true
+	}
+	checker.Rules = c.rules
+	return checker
+}
+
+// ForField returns a checker of the values of one field, which is called name.
+func ForField(f *contract.Field, name string) *Checker {
+	c := &compiler{promises: true}
+	root := c.field(f, place{path: name})
+	return &Checker{root: root, Rules: c.rules}
+}
+
+// Check appends the faults of a record.
+func (c *Checker) Check(faults []Fault, record valueset.Value) []Fault {
+	if c.own != nil {
+		faults = c.objections(faults, record)
+	} else {
+		faults = c.root.check(faults, record)
+	}
+	if c.promised != nil {
+		faults = c.promised.check(faults, record)
+	}
+	return faults
+}
+
+// Admits reports whether a record is valid, and answers only where nobody would disagree.
+func (c *Checker) Admits(record valueset.Value) valueset.Truth {
+	return certainty(c.Check(nil, record))
+}
+
+// Admitter returns Admits, or what the model's format has in its place.
+func Admitter(m *contract.Model) func(record valueset.Value) valueset.Truth {
 	if m.Validator != nil {
-		return m.Validator(record)
+		return m.Validator.Admits
 	}
-	promised := yes
-	if members, ok := record.(map[string]valueset.Value); ok {
-		promised = object(contract.Type{Record: m.RowRules()}, members)
+	return New(m).Admits
+}
+
+func certainty(faults []Fault) valueset.Truth {
+	truth := yes
+	for _, f := range faults {
+		if f.Invalidates() && !f.Rule.disputed {
+			return no
+		}
+		truth = maybe
 	}
-	return min(field(m.Whole(), record), promised)
+	return truth
 }
 
 // MustBePresent reports whether a record is invalid without the field.
@@ -45,80 +194,4 @@ func AllowsNull(f *contract.Field) valueset.Truth {
 		return maybe
 	}
 	return yes
-}
-
-func field(f *contract.Field, v valueset.Value) valueset.Truth {
-	if v == nil {
-		return AllowsNull(f)
-	}
-	truth := ofType(f.Type, v)
-	_, lists := f.RowRules()
-	if f.Enum != nil {
-		lists = append(lists, f.Enum)
-	}
-	for _, list := range lists {
-		truth = min(truth, truthOf(slices.ContainsFunc(list.Values, func(allowed contract.Text) bool { return spells(allowed.Value, v) })))
-	}
-	for _, c := range f.Constraints {
-		truth = min(truth, constraint(c, v))
-	}
-	isOpaque := func(t contract.Trait) bool { return t.Kind == contract.Opaque && !t.Default }
-	if len(f.Conditions) > 0 || slices.ContainsFunc(f.Traits, isOpaque) {
-		truth = min(truth, maybe)
-	}
-	return truth
-}
-
-// spells reports whether the text of an allowed value stands for v.
-func spells(text string, v valueset.Value) bool {
-	switch v := v.(type) {
-	case string:
-		return text == v
-	case json.Number:
-		return valueset.Spell(json.Number(text)) == valueset.Spell(v)
-	}
-	return text == valueset.Spell(v)
-}
-
-func object(t contract.Type, members map[string]valueset.Value) valueset.Truth {
-	truth, listed := yes, map[string]bool{}
-	if t.Record != nil {
-		for _, f := range t.Record.Fields {
-			if v, present := members[f.Name]; present {
-				truth, listed[f.Name] = min(truth, field(f, v)), true
-			} else if MustBePresent(f) {
-				return no
-			}
-		}
-	}
-	for key, v := range members {
-		switch {
-		case listed[key]:
-		case t.Extra.State == contract.Forbidden:
-			return no
-		case t.Key != nil && t.Key.Type.Kind != contract.String:
-			truth = min(truth, maybe)
-		case t.Elem != nil:
-			truth = min(truth, field(t.Elem, v))
-		}
-	}
-	return truth
-}
-
-func constraint(c contract.Constraint, v valueset.Value) valueset.Truth {
-	text, isText := v.(string)
-	items, isList := v.([]valueset.Value)
-	switch {
-	case c.Name == "pattern" && isText:
-		if pattern, err := valueset.Compile(c.Value); err == nil {
-			return truthOf(pattern.MatchString(text))
-		}
-	case c.Name == "format" && isText:
-		return hasFormat(c.Value, text)
-	case c.Name == "uniqueItems":
-		return truthOf(!isList || valueset.Distinct(items))
-	case c.Limit != nil || c.Step != nil:
-		return bounded(c, v)
-	}
-	return maybe
 }

@@ -2,10 +2,14 @@ package validate_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"math/big"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/tree"
 	"github.com/countersign/countersign/internal/validate"
 	"github.com/countersign/countersign/internal/valueset"
@@ -36,9 +40,65 @@ func TestRecord(t *testing.T) {
 			if err := decoder.Decode(&record); err != nil {
 				t.Fatal(err)
 			}
-			if got := validate.Record(f.Contracts[0].Models[0], record); got != want {
+			if got := validate.New(f.Contracts[0].Models[0]).Admits(record); got != want {
 				t.Errorf("%s against %s: got %d, want %d", text, field, got, want)
 			}
 		}
 	}
+}
+
+func TestUnionsWithinUnionsEnd(t *testing.T) {
+	const record = `{"type": "record", "name": %q, "fields": [{"name": "next", "type": ["A", %s]}]}`
+	text := fmt.Sprintf(record, "A", fmt.Sprintf(record, "B", `"B"`))
+	f, err := catalog.Read(tree.Of(map[string]string{"a.avsc": text}), "a.avsc")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var value valueset.Value = "neither"
+	for range 100 {
+		value = map[string]valueset.Value{"next": value}
+	}
+	if got := validate.New(f.Contracts[0].Models[0]).Admits(value); got != valueset.Maybe {
+		t.Errorf("got %d", got)
+	}
+}
+
+func TestLayouts(t *testing.T) {
+	for pattern, text := range map[string]string{
+		"yyyy-MM-dd'T'HH:mm:ss.SSSXXX": "2024-01-31T14:05:00.000+01:00", "YYYY-MM-DD HH:MM:SS": "2024-01-31 13:05:00", "%d/%m/%Y %H:%M": "31/01/2024 13:05",
+		"M/d/yy h:mm a": "1/31/24 1:05 PM", "DD-MON-YYYY HH24:MI": "31-Jan-2024 13:05", "yyyyMMddHHmm": "202401311305",
+	} {
+		if got, ok := validate.ParseIn(validate.Layouts(pattern), text); !ok || !got.Equal(time.Date(2024, 1, 31, 13, 5, 0, 0, time.UTC)) {
+			t.Errorf("%s as %s: got %s", text, pattern, got)
+		}
+	}
+	for _, other := range []string{"", "md", "sha256", "user", "yyyy-ww", "hms and more"} {
+		if got := validate.Layouts(other); got != nil {
+			t.Errorf("%s: got %s", other, got)
+		}
+	}
+}
+
+// The ways around exact arithmetic change no answer.
+func FuzzNumber(f *testing.F) {
+	f.Add("99.99", "1e2", uint8(4), uint8(2))
+	f.Fuzz(func(t *testing.T, text, bound string, precision, scale uint8) {
+		n, isExact := valueset.ParseNumber(text)
+		if isJSON := json.Valid([]byte(text)) && isExact; isExact && isJSON != validate.IsNumber(text) {
+			t.Fatalf("IsNumber is %t", !isJSON)
+		}
+		most, isBound := valueset.ParseNumber(bound)
+		if !validate.IsNumber(text) || !isExact || !isBound || precision == 0 {
+			return
+		}
+		field := &contract.Field{
+			Type:        contract.Type{Kind: contract.Decimal, Precision: int(precision), Scale: int(scale)},
+			Constraints: []contract.Constraint{{Limit: &contract.Range{Max: &contract.Bound{Value: most}}}},
+		}
+		step, low, high := validate.Digits(field.Type)
+		want := new(big.Rat).Quo(n, step).IsInt() && n.Cmp(low) >= 0 && n.Cmp(high) <= 0 && n.Cmp(most) <= 0
+		if got := validate.ForField(field, "").Admits(json.Number(text)); got != valueset.TruthOf(want) {
+			t.Errorf("got %d", got)
+		}
+	})
 }

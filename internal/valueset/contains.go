@@ -142,3 +142,10 @@ func (p *probe) members(s *Set, members map[string]Value) Truth {
 	}
 	return truth
 }
+
+// Has reports whether a value is in the set, within so many steps.
+func (s *Set) Has(v Value, steps int) Truth {
+	solver := NewSolver()
+	solver.budget = steps
+	return solver.probe(v).in(s)
+}

@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -102,10 +103,12 @@ func (t *test) read(name string) {
 		t.readTolerance(tolerance, testMetrics[name] != "")
 	}
 	var terms []string
-	for key, e := range t.arguments {
+	for _, key := range slices.Sorted(maps.Keys(t.arguments)) {
+		e := t.arguments[key]
 		switch value := e.Value.Canonical(document.Unordered); {
 		case slices.Contains(testRemarks, key), key == "warn_if" || key == "error_if" && t.Severity == contract.Warning, key == "quote":
 			t.Traits = append(t.Traits, element.Note(remarkKinds[key], key, e))
+			continue
 		case key == "to":
 			terms = append(terms, key+": "+target(value))
 		case key == "expression":
@@ -113,9 +116,9 @@ func (t *test) read(name string) {
 		default:
 			terms = append(terms, key+": "+value)
 		}
+		t.Argue(key, e.Value.Value())
 	}
 	slices.Sort(terms)
-	slices.SortFunc(t.Traits, func(a, b contract.Trait) int { return strings.Compare(a.Name, b.Name) })
 	t.Terms = strings.Join(terms, "; ")
 }
 

@@ -102,6 +102,7 @@ func modelKind(s *Section) []contract.Trait {
 }
 
 func (r *Reader) extra(s *Section) contract.Permit {
+	s.Promote(keyExtra)
 	e := s.Take(keyExtra, isFlag)
 	allowed, stated := e.Value.Bool()
 	return permit(allowed, stated, e.Pos)

@@ -122,7 +122,9 @@ func (r *Reader) headedPromise(e *contract.Element, kind contract.PromiseKind, p
 		t.name = [...]string{contract.Quality: "quality ", contract.SLA: "SLA "}[kind] + t.name
 		e.Traits = append(e.Traits, t.trait(entry))
 	case entry.Value.IsEmpty():
-		e.Promises = append(e.Promises, contract.Promise{Kind: kind, Terms: entry.Key, Pos: entry.Pos})
+		e.Promises = append(e.Promises, contract.Promise{
+			Kind: kind, Terms: entry.Key, Arguments: []contract.Argument{{Key: contract.ArgStatement, Value: entry.Key}}, Pos: entry.Pos,
+		})
 	case strings.ContainsAny(entry.Key, "<>=()"):
 		e.Promises = append(e.Promises, contract.Promise{Kind: kind, Terms: entry.Key + " " + entry.Value.Canonical(document.Unordered), Pos: entry.Pos})
 	case slices.Contains(keyQuality, entry.Folded):

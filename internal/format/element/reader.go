@@ -29,6 +29,8 @@ type Style struct {
 	NotNullByDefault bool
 	// Closed is set where a model has no further fields unless it says otherwise.
 	Closed bool
+	// DatesHaveTimes is set where the logical type date is the only one for times.
+	DatesHaveTimes bool
 	// DefaultTarget is what a service level is about unless it says otherwise.
 	DefaultTarget string
 	// Check, if set, reads an item under the key checks, of a column or of a model.

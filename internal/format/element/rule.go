@@ -46,7 +46,7 @@ func (r *Reader) rule(e *contract.Element, kind contract.PromiseKind, path []str
 	if len(parts) == 0 {
 		d.fallBackOnProse()
 	}
-	addTerms(&d.Promise, settings(d.Section, d.label))
+	d.readSettings()
 	d.Traits = append(d.Traits, d.traits(promiseTerms, contract.Metadata)...)
 
 	var promises []contract.Promise
@@ -100,6 +100,7 @@ func (d *draft) readTarget(defaultTarget string) []string {
 	column := d.Pick(keyTarget, IsScalar).Value.Text()
 	if d.Kind == contract.SLA || d.Metric == metric.Freshness {
 		addTerms(&d.Promise, cmp.Or(column, defaultTarget))
+		d.Argue(contract.ArgColumn, cmp.Or(column, defaultTarget))
 		return []string{""}
 	}
 	// Unlike uniqueness, a promise on nulls holds of each field that it lists.
@@ -127,6 +128,7 @@ func (d *draft) readStatements() {
 	}
 	for _, query := range d.TakeAll(slices.Concat(keyQuery, keyCondition), IsScalar) {
 		addTerms(&d.Promise, sqltext.Normalize(query.Value.Text()))
+		d.Argue(query.Key, query.Value.Text())
 		d.hasQuery = true
 	}
 }
@@ -159,7 +161,7 @@ func (d *draft) fallBackOnProse() {
 func (d *draft) part(e document.Entry, inheritsSettings bool) contract.Promise {
 	p, label := contract.Promise{Kind: d.Kind, Name: d.Name, Metric: d.Metric, Severity: d.Severity, Pos: e.Pos}, d.label
 	if inheritsSettings {
-		p.Terms, p.Traits = d.Terms, d.Traits
+		p.Terms, p.Arguments, p.Traits = d.Terms, d.Arguments, d.Traits
 	}
 	if namesBound(e.Key) {
 		label = metric.Parse(append(slices.Clip(d.path), e.Key)...)

@@ -118,8 +118,9 @@ func subPromises(s *Section, byField bool) (parts []document.Entry) {
 	return parts
 }
 
-// settings takes all keys that are no mere remarks, and returns them as terms.
-func settings(s *Section, label metric.Label) string {
+// readSettings takes all keys that are no mere remarks, as terms.
+func (d *draft) readSettings() {
+	s, label := d.Section, d.label
 	order := document.Unordered
 	if strings.Contains(label.Name, "order") {
 		order = document.Ordered
@@ -135,8 +136,9 @@ func settings(s *Section, label metric.Label) string {
 		sl.taken = true
 		if value := sl.Value.Canonical(order); !known || value != t.silence {
 			terms = append(terms, sl.Folded+": "+value)
+			d.Argue(sl.Key, sl.Value.Value())
 		}
 	}
 	slices.Sort(terms)
-	return strings.Join(terms, "; ")
+	addTerms(&d.Promise, strings.Join(terms, "; "))
 }

@@ -40,6 +40,7 @@ func (r *Reader) ContractQuality(e *contract.Element, models []*contract.Model, 
 func elsewhere(check sodacl.Check, name string) contract.Promise {
 	if check.Dataset != "" && !strings.EqualFold(check.Dataset, name) {
 		addTerms(&check.Promise, "for "+check.Dataset)
+		check.Argue(contract.ArgScope, check.Dataset)
 	}
 	return check.Promise
 }

@@ -27,9 +27,12 @@ func state(p *contract.Promise, label metric.Label, text string) {
 		s.Text = withUnit(s.Text, label.Unit)
 		p.Range = label.Range(s)
 		p.Range.Pos = p.Pos
-		p.Lead, p.Trail = s.Before, s.After
+		if p.Lead, p.Trail = s.Before, s.After; p.Lead+p.Trail != "" {
+			p.Argue(contract.ArgStatement, text)
+		}
 		return
 	}
+	p.Argue(contract.ArgStatement, text)
 	addTerms(p, strings.TrimSpace(string(label.Operator)+" "+normalize(text)+" "+label.Unit))
 }
 
@@ -55,6 +58,7 @@ func expectation(p *contract.Promise, text string) bool {
 		if s, ok := quantity.ParseStatement("<= "+m[2], ""); ok {
 			p.Metric, p.Range = metric.Freshness, metric.Parse(metric.Freshness).Range(s)
 			addTerms(p, m[1])
+			p.Argue(contract.ArgColumn, m[1])
 			return true
 		}
 	}

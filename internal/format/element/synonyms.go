@@ -228,7 +228,8 @@ var (
 	serverTerms = everywhere().with(contract.Metadata, "id", "environment", "dataProductId", "outputPortId", "customProperties")
 
 	promiseTerms = everywhere().with(contract.Metadata, "id rule_id", "name", "driver", "dimension", "businessImpact",
-		"method", "schedule scheduleCronExpression", "scheduler", "meta", "toolRuleName", "dialect")
+		"method", "schedule scheduleCronExpression", "scheduler", "meta", "toolRuleName", "dialect").
+		with(contract.Opaque, "engine=countersign")
 )
 
 // An unknown key of a home-grown contract is more than metadata if it is one of

@@ -77,9 +77,7 @@ func (t term) trait(e document.Entry) contract.Trait {
 		trait.Value = cmp.Or(sameValues[lower], lower)
 	}
 	if t.name == contract.TraitExamples {
-		for _, item := range e.Value.Items() {
-			trait.Examples = append(trait.Examples, contract.Example{Value: item.Value(), Pos: item.Pos})
-		}
+		trait.Examples = examples(e.Value)
 	}
 	trait.Default = t.silence != "" && trait.Value == t.silence
 	return trait

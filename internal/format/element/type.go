@@ -39,7 +39,7 @@ func (r *Reader) fieldType(f *contract.Field, s *Section, requiredChildren *docu
 			e = s.Pick(keyFormat, width)
 		}
 		logical := sqltype.Parse(e.Value.Text(), sqltype.Generic, e.Pos)
-		logical.Coarse = true
+		logical.Coarse, logical.Vague = true, r.DatesHaveTimes && logical.Kind == contract.Date
 		state("logicalType", logical)
 		f.Type.Logical = logical.Text
 	}
@@ -171,7 +171,7 @@ func (r *Reader) digits(f *contract.Field, s *Section) {
 	} else if t.Precision == 0 {
 		t.Precision = usualPrecision
 	}
-	t.Kind, t.Scale, t.MeasurePos = contract.Decimal, scale, p.Pos.Or(sc.Pos)
+	t.Kind, t.Scale, t.MeasurePos, t.Vague = contract.Decimal, scale, p.Pos.Or(sc.Pos), false
 	t.Text = fmt.Sprintf("%s(%d,%d)", name, t.Precision, t.Scale)
 }
 

@@ -54,7 +54,7 @@ func (g *graph) model(r *element.Reader, e contract.Element) (*contract.Model, e
 	whole.Traits = append(whole.Traits, p.leftovers(whole)...)
 	return &contract.Model{
 		Element: e, Value: whole, Extra: whole.Type.Extra, Record: cmp.Or(whole.Type.Record, &contract.Record{}),
-		Validator: g.root.validate,
+		Validator: &rootValidator{root: g.root},
 	}, r.Err()
 }
 

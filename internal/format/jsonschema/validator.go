@@ -1,26 +1,81 @@
 package jsonschema
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
+	"sync"
 
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
+	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/valueset"
 )
 
-// validate checks a record with a library that shares no code with the solver. It
-// answers only where a strict validator and a lenient one agree.
-func (s *schema) validate(record valueset.Value) valueset.Truth {
+// A rootValidator checks records with a library that shares no code with the solver.
+type rootValidator struct {
+	root *schema
+	// idle holds strict checkers of the whole schema.
+	idle sync.Pool
+}
+
+// Admits answers only where a strict validator and a lenient one agree.
+func (v *rootValidator) Admits(record valueset.Value) valueset.Truth {
 	keys := map[string]bool{}
 	addKeys(keys, record)
-	strict := new(checker).run(bundle{strict: true, keys: keys}, s, record)
-	if strict == valueset.Maybe || new(checker).run(bundle{keys: keys}, s, record) != strict {
+	strict := newChecker(bundle{strict: true, keys: keys}, v.root).answer(record)
+	if strict == valueset.Maybe || newChecker(bundle{keys: keys}, v.root).answer(record) != strict {
 		return valueset.Maybe
 	}
 	return strict
+}
+
+func (v *rootValidator) Objections(record valueset.Value) (objections []contract.Objection, inDoubt bool) {
+	c, _ := v.idle.Get().(*checker)
+	if c == nil {
+		c = newChecker(bundle{strict: true}, v.root)
+	}
+	defer v.idle.Put(c)
+	if failure := c.run(record); failure != nil {
+		objections = c.objections(nil, failure)
+	}
+	return objections, c.doubt
+}
+
+// objections takes a failure apart, down to the keywords that offer a choice.
+func (c *checker) objections(all []contract.Objection, failure *validator.ValidationError) []contract.Objection {
+	about := func(keyword string, members ...string) []contract.Objection {
+		for _, member := range members {
+			all = append(all, contract.Objection{Path: append(slices.Clip(failure.InstanceLocation), member), Keyword: keyword})
+		}
+		return all
+	}
+	keyword := "not"
+	switch k := failure.ErrorKind.(type) {
+	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
+		for _, cause := range failure.Causes {
+			all = c.objections(all, cause)
+		}
+		return all
+	case *kind.Required:
+		return about("required", k.Missing...)
+	case *kind.AdditionalProperties:
+		return about("additionalProperties", slices.Sorted(slices.Values(k.Properties))...)
+	case *kind.FalseSchema:
+		keyword = "additionalProperties"
+	case *kind.Not, *kind.OneOf:
+		// What cannot be checked passes, and here that may be why it fails.
+		if c.doubt {
+			return all
+		}
+	}
+	if path := failure.ErrorKind.KeywordPath(); len(path) > 0 {
+		keyword = path[0]
+	}
+	return append(all, contract.Objection{Path: failure.InstanceLocation, Keyword: keyword})
 }
 
 func addKeys(keys map[string]bool, v valueset.Value) {
@@ -37,34 +92,46 @@ func addKeys(keys map[string]bool, v valueset.Value) {
 	}
 }
 
-// A checker is one run of the library.
+// A checker has the library check one record at a time.
 type checker struct {
+	// compiled is nil if the library refuses the schema.
+	compiled *validator.Schema
+	// steps and doubt are of the last record.
 	steps int
 	doubt bool
+}
+
+func newChecker(b bundle, root *schema) *checker {
+	c := &checker{}
+	c.compiled = c.compile(b, root)
+	return c
 }
 
 // mostSteps stops a validation that shared definitions make endless.
 const mostSteps = 200_000
 
-func (c *checker) run(b bundle, root *schema, record valueset.Value) (truth valueset.Truth) {
-	compiled := c.compile(b, root)
-	if compiled == nil {
-		return valueset.Maybe
+func (c *checker) run(record valueset.Value) (failure *validator.ValidationError) {
+	if c.steps, c.doubt = 0, c.compiled == nil; c.doubt {
+		return nil
 	}
 	// The library has no other way to stop than a panic.
 	defer func() {
 		if c.steps > mostSteps {
-			_, truth = recover(), valueset.Maybe
+			_, c.doubt = recover(), true
 		}
 	}()
-	err := compiled.Validate(record)
+	errors.As(c.compiled.Validate(record), &failure)
+	return failure
+}
+
+func (c *checker) answer(record valueset.Value) valueset.Truth {
+	failure := c.run(record)
 	if c.doubt {
 		return valueset.Maybe
 	}
-	return valueset.TruthOf(err == nil)
+	return valueset.TruthOf(failure == nil)
 }
 
-// compile returns nil if the library refuses the schema.
 func (c *checker) compile(b bundle, root *schema) *validator.Schema {
 	const address = "urn:countersign:bundle"
 	compiler := validator.NewCompiler()
@@ -123,7 +190,7 @@ func (p unknownPattern) MatchString(string) bool {
 // A bundle is a graph as one document of draft 2020-12.
 type bundle struct {
 	strict bool
-	// keys are all that the record has. Properties under others cannot bear on it.
+	// keys, if set, are all that the record has. Properties under others cannot bear on it.
 	keys        map[string]bool
 	definitions map[string]any
 }
@@ -157,7 +224,7 @@ func (b bundle) spell(s *schema) any {
 		case shape == schemasByName:
 			byName := map[string]any{}
 			for i, key := range k.keys {
-				if k.name == "patternProperties" || b.keys[key.Value] {
+				if k.name == "patternProperties" || b.keys == nil || b.keys[key.Value] {
 					byName[key.Value] = b.reference(k.schemas[i])
 				}
 			}

@@ -22,6 +22,8 @@ var (
 	keyDefaultElement = element.Spelled("slaDefaultElement slaDefaultColumn")
 )
 
+var beforeTimestamps = regexp.MustCompile(`^v?(2\.|3\.0)`)
+
 // Format reads such contracts.
 var Format = format.Format{Read: readFile, Words: regexp.MustCompile(`(?i)datacontract`)}
 
@@ -49,7 +51,9 @@ func isHomeGrown(doc *document.Node) bool {
 func read(src *format.Source, doc *document.Node) (*contract.Contract, error) {
 	// Version 2 lists its tables under dataset, and has isNullable in place of required.
 	isV2 := element.IsList(doc.Get("dataset")) && doc.Get("schema") == nil
-	r := element.NewReader(src, doc, element.Style{Standard: true, NotNullByDefault: isV2})
+	r := element.NewReader(src, doc, element.Style{
+		Standard: true, NotNullByDefault: isV2, DatesHaveTimes: isV2 || beforeTimestamps.MatchString(doc.Get("apiVersion").Text()),
+	})
 	top := r.Section(doc)
 	top.TakeAll(keyStandard, element.IsScalar)
 	top.Absorb(contract.Metadata, top.Pick(keyInfo, element.IsMap).Value.Entries()...)

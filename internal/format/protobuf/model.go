@@ -17,8 +17,8 @@ type projection struct{ reader *element.Reader }
 // The traits that conflicts refer to.
 const (
 	traitReserved = "reserved"
-	traitOneof    = "oneof"
-	traitJSONName = "json_name"
+	traitOneof    = contract.TraitOneof
+	traitJSONName = contract.TraitJSONName
 	traitDefault  = "default"
 	traitNumber   = "number of "
 )

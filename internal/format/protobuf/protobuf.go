@@ -81,8 +81,13 @@ func (p projection) contract(d *definition) *contract.Contract {
 		Unnamed: true, Value: whole, Record: cmp.Or(whole.Type.Record, &contract.Record{}), Judge: d,
 	}}
 	if d.sort == service {
-		// It has no records, and so no examples.
-		c.Models[0].Validator = func(valueset.Value) valueset.Truth { return valueset.Maybe }
+		c.Models[0].Validator = noRecords{}
 	}
 	return c
 }
+
+// noRecords is the validator of a service, which so gets no examples.
+type noRecords struct{}
+
+func (noRecords) Admits(valueset.Value) valueset.Truth                   { return valueset.Maybe }
+func (noRecords) Objections(valueset.Value) ([]contract.Objection, bool) { return nil, true }

@@ -59,6 +59,7 @@ func Checks(doc *document.Node) []Check {
 		for _, item := range block.Value.Items() {
 			for _, p := range readItem(item) {
 				p.Terms = strings.TrimSpace(p.Terms + " " + m[2]) // a partition, as in [daily]
+				p.Argue(contract.ArgScope, m[2])
 				checks = append(checks, Check{Dataset: strings.Trim(m[1], `"`), Promise: p})
 			}
 		}
@@ -82,6 +83,7 @@ func readOther(block document.Entry) []contract.Promise {
 			for _, dataset := range datasets {
 				one := p
 				one.Terms = strings.TrimSpace(p.Terms + " for " + strings.TrimPrefix(dataset, "include "))
+				one.Argue(contract.ArgScope, dataset)
 				promises = append(promises, one)
 			}
 		}
@@ -120,12 +122,14 @@ func Promises(text string, options *document.Node, pos contract.Position) []cont
 				slices.Sort(columns)
 			}
 			terms = append(terms, strings.Join(columns, ","))
+			p.Argue(contract.ArgColumns, strings.Join(columns, ","))
 		} else {
 			p.Field = strings.Trim(m[2], `" `)
 		}
 		var ok bool
 		if p.Range, ok = threshold(label, m[3], false); !ok {
 			terms = append(terms, m[3])
+			p.Argue("threshold", m[3])
 		}
 	}
 
@@ -147,14 +151,17 @@ func Promises(text string, options *document.Node, pos contract.Position) []cont
 			p.Filter = sqltext.Normalize(e.Value.Text())
 		case holdsSQL.MatchString(e.Folded) && e.Value.Kind() == document.Scalar:
 			terms = append(terms, e.Key+": "+sqltext.Normalize(e.Value.Text()))
+			p.Argue(e.Key, e.Value.Text())
 		case slices.Contains([]string{"name", "qualifier", "attributes", "identity", "sampleslimit", "samplescolumns"}, e.Folded):
 			p.Traits = append(p.Traits, contract.Trait{Name: e.Key, Value: e.Value.Canonical(document.Unordered), Pos: e.Pos})
 		default:
 			terms = append(terms, e.Key+": "+e.Value.Canonical(document.Unordered))
+			p.Argue(e.Key, e.Value.Value())
 		}
 	}
 	if options.Kind() != document.Map && !options.IsEmpty() {
 		terms = append(terms, options.Canonical(document.Unordered))
+		p.Argue("options", options.Value())
 	}
 	slices.Sort(terms)
 	p.Name, p.Terms = options.Get("name").Text(), strings.TrimSpace(strings.Join(terms, " "))
@@ -167,7 +174,7 @@ func Promises(text string, options *document.Node, pos contract.Position) []cont
 		b, bounded := validBounds[e.Folded], p
 		amount, _ := quantity.Parse(e.Value.Text(), "")
 		bounded.Metric, bounded.Values, bounded.Terms, bounded.Pos, bounded.Range = b.of, nil, "", e.Pos, amount.Range(b.op)
-		bounded.Range.Text = string(b.op) + " " + e.Value.Text()
+		bounded.Range.Text, bounded.Arguments = string(b.op)+" "+e.Value.Text(), nil
 		promises = append(promises, bounded)
 	}
 	for _, zone := range zones {
@@ -200,6 +207,7 @@ func readZone(p contract.Promise, label metric.Label, zone document.Entry) []con
 	with := func(terms string, pos contract.Position) contract.Promise {
 		q := p
 		q.Terms, q.Pos = strings.TrimSpace(p.Terms+" "+terms), pos
+		q.Argue(zone.Key, terms)
 		return q
 	}
 	if zone.Value.Kind() != document.Map {

@@ -1,0 +1,237 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/inspect"
+	"github.com/countersign/countersign/internal/records"
+	"github.com/countersign/countersign/internal/report"
+	"github.com/countersign/countersign/internal/validate"
+)
+
+// A validation is one call of the command.
+type validation struct {
+	model, rejects string
+	format         report.Format
+	inspect.Options
+	reading records.Options
+}
+
+// standardInput is its name on the command line, and standardInputName in reports.
+const standardInput, standardInputName = "-", "stdin"
+
+func newValidate() *cobra.Command {
+	v := validation{format: report.Text, Options: inspect.Options{Now: time.Now(), Workers: min(runtime.GOMAXPROCS(0), 8)}}
+	cmd := &cobra.Command{
+		Use:   "validate CONTRACT DATA...",
+		Short: "Check data against a contract",
+		Long: `Check data against a contract in any format: each row, and the data set as a whole.
+DATA is JSON Lines, a JSON array, CSV or Parquet, also with gzip. Several files are
+one data set. With - or none, it reads standard input.
+
+A rule that cannot be run is listed as such, and never counts as passed.
+
+Exit status: 0 if the contract is met, 1 if it is violated, and 2 if that could not
+be found out.`,
+		Example: `  countersign validate contracts/orders.yaml orders.csv
+  countersign validate shop.yaml --model orders part-*.parquet --format junit
+  export-orders | countersign validate orders.avsc --max-invalid 0.1% --rejects bad.jsonl`,
+		Args: takes(1, math.MaxInt, "a contract, and then the files with its data"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && isTerminal(os.Stdin) {
+				return usageError(cmd, errors.New("name the files with the data, or pipe it in"))
+			} else if len(args) == 1 {
+				args = append(args, standardInput)
+			}
+			return v.run(cmd, args[0], args[1:])
+		},
+	}
+	v.addFlags(cmd)
+	return cmd
+}
+
+func (v *validation) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&v.model, "model", "", "the `NAME` of the table or type, where the file has several")
+	flags.StringVar(&v.rejects, "rejects", "", "write each invalid row to this `FILE`, as a line of JSON")
+	flags.Func("max-invalid", "tolerate this `NUMBER` of invalid rows, or a share such as 0.5% (default 0)", func(text string) (err error) {
+		v.Tolerance, err = inspect.ParseTolerance(text)
+		return err
+	})
+	flags.Func("now", "count freshness up to this `TIME`, such as 2027-01-31T08:00:00Z", func(text string) error {
+		var ok bool
+		if v.Now, ok = validate.ParseInstant(text); !ok {
+			return errors.New("write it like 2027-01-31T08:00:00Z")
+		}
+		return nil
+	})
+	addOneOf(cmd, &v.format, "format", "the report's `FORMAT`", report.Text, report.JSON, report.JUnit)
+	addOneOf(cmd, &v.reading.Format, "input", "the data's `FORMAT`, where its name and start do not tell", records.JSONLines, records.JSON, records.CSV, records.Parquet)
+	for setting, usage := range map[records.Setting]string{
+		records.Delimiter:  "the `CHARACTER` between the cells of CSV",
+		records.Decimal:    "the decimal `MARK` in CSV: . or ,",
+		records.DateFormat: "the `PATTERN` of dates in CSV, such as dd/MM/yyyy",
+		records.Null:       "a `TEXT` that means null in CSV, as an empty cell does; can be repeated",
+	} {
+		flags.Func(string(setting), usage, func(text string) error {
+			if err := v.reading.Set(setting, text); err != nil {
+				return fmt.Errorf("write %w", err)
+			}
+			return nil
+		})
+	}
+}
+
+// addOneOf adds a flag that takes one of some values, in any letter case.
+func addOneOf[T ~string](cmd *cobra.Command, value *T, flag, usage string, choices ...T) {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	cmd.Flags().Func(flag, usage+": "+strings.Join(names, ", "), func(text string) error {
+		if *value = T(strings.ToLower(text)); !slices.Contains(choices, *value) {
+			return errors.New("choose one of " + strings.Join(names, ", "))
+		}
+		return nil
+	})
+	complete(cmd, flag, names...)
+}
+
+func (v *validation) run(cmd *cobra.Command, contractName string, data []string) error {
+	file, err := soundContract(contractName, cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	choice, err := chooseModel(file, v.model)
+	if err != nil {
+		return err
+	}
+	progress := newProgress(cmd.ErrOrStderr())
+	if progress.isTerminal {
+		v.Progress = func(rows int64) { progress.show("Checked %d rows", rows) }
+	}
+	in := inspect.New(choice.Contract, choice.Model, v.Options)
+	if !in.CanRun() {
+		return fmt.Errorf("%s has no field and no rule that can be run on data", contractName)
+	}
+	if err := v.checkPaths(contractName, data); err != nil {
+		return err
+	}
+	err = v.withRejects(in, func() error {
+		defer progress.end()
+		return v.readAll(cmd.Context(), in, data)
+	})
+	if err != nil {
+		return err
+	}
+	result, out := in.Result(), cmd.OutOrStdout()
+	if err := report.WriteValidation(out, v.format, result, report.Options{Color: wantsColor(out)}); err != nil || result.IsMet() {
+		return err
+	}
+	return errBlocked
+}
+
+func chooseModel(file *catalog.File, name string) (catalog.Choice, error) {
+	choice, err := catalog.Choose(file.Contracts, name)
+	if err != nil {
+		return choice, fmt.Errorf("in %s %w; choose one with --model", file.Path, err)
+	}
+	return choice, nil
+}
+
+// checkPaths finds a mistyped name before any work, and keeps the rejects from overwriting an input.
+func (v *validation) checkPaths(contractName string, data []string) error {
+	rejects, _ := os.Stat(v.rejects)
+	for _, name := range append([]string{contractName}, data...) {
+		info, err := os.Stat(name)
+		if name == standardInput {
+			info, err = os.Stdin.Stat()
+		}
+		switch {
+		case err != nil:
+			return cannotOpen(name, err)
+		case info.IsDir():
+			return fmt.Errorf("%s is a folder; name the files in it", name)
+		case info.Mode().IsRegular() && rejects != nil && os.SameFile(info, rejects):
+			return fmt.Errorf("--rejects would overwrite %s; name another file", v.rejects)
+		}
+	}
+	return nil
+}
+
+// withRejects makes the file even if no row goes there, so that none of an earlier run stays.
+func (v *validation) withRejects(in *inspect.Inspection, read func() error) error {
+	if v.rejects == "" {
+		return read()
+	}
+	file, err := os.Create(v.rejects)
+	if err != nil {
+		return cannotOpen(v.rejects, err)
+	}
+	out := bufio.NewWriter(file)
+	in.Reject = func(r inspect.Rejection) error { return report.WriteRejection(out, r) }
+	if err := read(); err != nil {
+		_, _ = out.Flush(), file.Close() // the first failure is the telling one
+		return err
+	}
+	return errors.Join(out.Flush(), file.Close())
+}
+
+func (v *validation) readAll(ctx context.Context, in *inspect.Inspection, names []string) error {
+	for _, name := range names {
+		if err := v.read(ctx, in, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *validation) read(ctx context.Context, in *inspect.Inspection, name string) error {
+	if name == standardInput {
+		return in.Read(ctx, standardInputName, os.Stdin, v.reading)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return cannotOpen(name, err)
+	}
+	defer file.Close()
+	return in.Read(ctx, name, file, v.reading)
+}
+
+// soundContract reads a named file, and fails unless all of it is understood. It prints the warnings.
+func soundContract(name string, warnings io.Writer) (*catalog.File, error) {
+	file, err := readContract(name, filepath.Dir(name), "")
+	switch {
+	case err != nil:
+		return nil, err
+	case file.Fault != nil:
+		return nil, file.Fault
+	case len(file.Contracts) == 0:
+		problem := catalog.NotAContract(file.Path)
+		return nil, &problem
+	}
+	for _, p := range file.Problems {
+		if !p.Warning {
+			return nil, &p
+		}
+		if p.Code != contract.NoFields {
+			fmt.Fprintln(warnings, "warning:", p.Error())
+		}
+	}
+	return file, nil
+}

@@ -1,0 +1,164 @@
+package export_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/corpus"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/export"
+	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/tree"
+	"github.com/countersign/countersign/internal/validate"
+	"github.com/countersign/countersign/internal/valueset"
+)
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func read(t testing.TB, name, text string) *catalog.File {
+	return must(catalog.Read(tree.Of(map[string]string{name: text}), name))(t)
+}
+
+// samples are those of the reviews' tests, and of the corpus.
+func samples(t *testing.T) (files []*catalog.File) {
+	for _, name := range slices.Concat(must(filepath.Glob("../review/testdata/contracts/*"))(t), corpus.Files(t, "samples/*/*.*")) {
+		if f := read(t, filepath.Base(name), string(must(os.ReadFile(name))(t))); len(f.Contracts) > 0 {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func changes(t testing.TB, source *catalog.File, e *export.Export) (messages []string) {
+	for _, f := range must(review.AssessFiles(source, read(t, "new.odcs.yaml", string(e.Text)), nil, time.Time{}))(t).Findings {
+		for _, c := range f.Changes {
+			messages = append(messages, c.Message)
+		}
+	}
+	return messages
+}
+
+func TestODCSIsValidAndSaysTheSameOrListsWhatItDoesNot(t *testing.T) {
+	var standard *jsonschema.Schema
+	for _, name := range corpus.Files(t, "spec/odcs-json-schema-v3.1.0.json") {
+		standard = must(jsonschema.NewCompiler().Compile(name))(t)
+	}
+	whole, all := map[string]int{}, map[string]int{}
+	for _, f := range samples(t) {
+		e := must(export.ODCS(f.Origin(), f.Contracts))(t)
+		for _, doc := range must(document.Parse("new.yaml", e.Text))(t).Documents {
+			if standard != nil && standard.Validate(doc.Value()) != nil {
+				t.Errorf("%s: %.900v", f.Path, standard.Validate(doc.Value()))
+			}
+		}
+		if all[f.Contracts[0].Format]++; len(e.Losses) > 0 {
+			continue
+		}
+		whole[f.Contracts[0].Format]++
+		if found := changes(t, f, e); len(found) > 0 && document.HasEnding(f.Path, ".yaml", ".yml") {
+			t.Errorf("%s: nothing is listed, but %s", f.Path, found)
+		}
+	}
+	t.Logf("without loss: %v of %v", whole, all)
+}
+
+func TestODCSHoldsOrLoses(t *testing.T) {
+	for text, want := range map[string]string{
+		"columns: {a: {type: 'decimal(9,2)', gt: 0, max: 10, unit: EUR, tags: x, example: 1.50, deprecated: true, sunset: 2027-03-01}}": "",
+		"columns: {no: {type: text, min_length: 1, max_length: 3, enum: ['1', 'yes', ' '], description: \" a\\n  b\"}}":                 "",
+		"columns: {a: 'array<struct<b:int>>', c: {type: date, min: 2020-01-01}}\nprimary_key: [c]\nadditional_fields: false":            "",
+		"columns: {a: int}\nquality: [{expectation: a > 0 OR a < -5}, {type: row_count, min: 1, max: 5, severity: warn}]":               "",
+		"columns: {a: int}\nconsumers: [{name: bi, fields: [a]}]\ncompatibility: full_transitive\nretention_days: 30":                   "",
+		"columns: {a: {type: int, required: true, nullable: true}}":                                                                     "`t.a` may now be absent.",
+		"columns: {a: {type: int, nullable: false, default: 1}}":                                                                        "`a` has a default",
+		"columns: {a: int, b: int}\nunique_key: [a, b]":                                                                                 "`t` lost its unique key",
+		"columns: {a: {type: int, references: 'the other one'}}":                                                                        "`t.a` lost its relationship",
+	} {
+		f := read(t, "t.yaml", "dataset: t\nversion: 1.0\n"+text)
+		e := must(export.ODCS(f.Origin(), f.Contracts))(t)
+		got := ""
+		if len(e.Losses) > 0 {
+			got = e.Losses[0].Message
+		}
+		if !strings.HasPrefix(got, want) || want == "" && (got != "" || len(changes(t, f, e)) > 0) {
+			t.Errorf("%s\ngot %+v, want %s in\n%s", text, e.Losses, want, e.Text)
+		}
+	}
+}
+
+func compile(t testing.TB, e *export.Export) *jsonschema.Schema {
+	t.Helper()
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	compiler.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) {
+		if p, err := valueset.Compile(text); err == nil {
+			return p, nil
+		}
+		return valueset.Compile("")
+	})
+	if err := compiler.AddResource("urn:export", must(jsonschema.UnmarshalJSON(bytes.NewReader(e.Text)))(t)); err != nil {
+		t.Fatal(err)
+	}
+	return must(compiler.Compile("urn:export"))(t)
+}
+
+func TestJSONSchemaOfEverySampleCompiles(t *testing.T) {
+	for _, f := range samples(t) {
+		for _, c := range f.Contracts[:min(len(f.Contracts), 3)] {
+			for _, m := range c.Models {
+				t.Run(f.Path, func(t *testing.T) { compile(t, must(export.JSONSchema(f.Origin(), c, m))(t)) })
+			}
+		}
+	}
+}
+
+func TestJSONSchemaAdmitsWhatTheContractDoes(t *testing.T) {
+	fields := []string{
+		"smallint", "{type: int, gt: 0, nullable: false}", "{type: text, required: true, nullable: true, pattern: ^a}", "varchar(1)", "date", "boolean",
+		"{type: double, enum: [1, 1.5]}", "{type: [int, text], nullable: false}", "'array<int>'", "'map<text,int>'", "{quality: [{metric: nullValues, mustBe: 0}]}",
+		"{type: object, additional_fields: false, fields: {a: {$ref: '#/definitions/node'}}}", "{type: int, min: -99999999999, max: 1}",
+	}
+	var values []valueset.Value
+	decoder := json.NewDecoder(strings.NewReader(`[null, 0, 1, 1.5, 40000, -9999999999, "", "a", "ab", "2024-01-31", true, [], [1], ["a"], {}, {"a": 1}, {"a": {"a": {}}}, {"b": "a"}]`))
+	decoder.UseNumber()
+	if err := decoder.Decode(&values); err != nil {
+		t.Fatal(err)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		text := fmt.Sprintf("dataset: t\nadditional_fields: %t\ndefinitions: {node: {type: object, fields: {a: {$ref: '#/definitions/node'}}}}\ncolumns: {a: %s, b: %s}",
+			random.IntN(2) == 0, fields[random.IntN(len(fields))], fields[random.IntN(len(fields))])
+		f := read(t, "t.yaml", text)
+		model := f.Contracts[0].Models[0]
+		e := must(export.JSONSchema(f.Origin(), f.Contracts[0], model))(t)
+		exported, checker := compile(t, e), validate.New(model)
+		for range 100 {
+			record := map[string]valueset.Value{}
+			for range 3 {
+				record[[]string{"a", "a", "b", "b", "c"}[random.IntN(5)]] = values[random.IntN(len(values))]
+			}
+			if err := exported.Validate(record); valueset.TruthOf(err == nil) != checker.Admits(record) {
+				t.Fatalf("%s\n%s: %v\n%s", text, valueset.Spell(record), err, e.Text)
+			}
+		}
+	}
+}

@@ -1,0 +1,261 @@
+package export
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/tree"
+	"github.com/countersign/countersign/internal/valueset"
+)
+
+// An odcsWriter writes one contract after another.
+type odcsWriter struct {
+	Export
+	*source
+	contract *contract.Contract
+	// within holds what is being written, depth counts that, and written all fields.
+	within         map[shared]bool
+	depth, written int
+	// outer is the position of the type that holds the field being written.
+	outer contract.Position
+}
+
+// ODCS writes contracts as a YAML document each. It finds the losses by reading that back,
+// and comparing it with the source as a review would. Files holds the source.
+func ODCS(files tree.Finder, contracts []*contract.Contract) (*Export, error) {
+	w := &odcsWriter{source: newSource(files)}
+	var documents []object
+	for _, c := range contracts {
+		w.contract, w.within, w.written = asTables(c), map[shared]bool{}, 0
+		doc := w.document()
+		exported, err := readBack(doc)
+		if err != nil {
+			return nil, fmt.Errorf("the export of %s cannot be read back: %w", contract.Quote(c.Label()), err)
+		}
+		w.compare(exported)
+		documents = append(documents, doc)
+	}
+	var err error
+	w.Text, err = marshalYAML(documents...)
+	return &w.Export, err
+}
+
+// asTables returns a contract whose models hold what a schema language says of a record as a whole.
+func asTables(c *contract.Contract) *contract.Contract {
+	tables := *c
+	tables.Models = slices.Clone(c.Models)
+	for i, m := range c.Models {
+		whole := m.Value
+		if whole == nil || whole.Type.Kind != contract.Object {
+			continue
+		}
+		table := &contract.Model{Element: m.Element, Record: m.Record, Extra: m.Extra}
+		for _, e := range []*contract.Element{&whole.Element, cmp.Or(whole.Type.Definition, &contract.Element{})} {
+			table.Traits, table.Promises, table.Keys = slices.Concat(table.Traits, e.Traits), slices.Concat(table.Promises, e.Promises), slices.Concat(table.Keys, e.Keys)
+		}
+		if len(whole.Constraints)+len(whole.Conditions) > 0 || whole.Type.Elem != nil {
+			rest := *table.Whole()
+			rest.Constraints, rest.Conditions, rest.Type.Elem = whole.Constraints, whole.Conditions, whole.Type.Elem
+			table.Value = &rest
+		}
+		tables.Models[i] = table
+	}
+	return &tables
+}
+
+const exportedName = "export.odcs.yaml"
+
+func readBack(doc object) (*contract.Contract, error) {
+	text, err := marshalYAML(doc)
+	if err != nil {
+		return nil, err
+	}
+	file, err := catalog.Read(tree.Tree{exportedName: tree.Holding(text)}, exportedName)
+	switch {
+	case err != nil:
+		return nil, err
+	case file.Fault != nil:
+		return nil, file.Fault
+	case len(file.Contracts) != 1:
+		return nil, errors.New("it holds no contract")
+	}
+	return file.Contracts[0], nil
+}
+
+func (w *odcsWriter) compare(exported *contract.Contract) {
+	for _, change := range diff.Compare(w.contract, exported).Changes {
+		pos := w.contract.Pos
+		switch {
+		case change.Pos.Path != exportedName:
+			pos = change.Pos
+		case len(change.Targets) > 0 && change.Targets[0].Field != nil:
+			pos = change.Targets[0].Field.Pos.Or(pos)
+		case len(change.Targets) > 0 && change.Targets[0].Model != nil:
+			pos = change.Targets[0].Model.Pos.Or(pos)
+		}
+		w.lose(pos, "%s", change.Message)
+	}
+}
+
+func (w *odcsWriter) document() object {
+	c := w.contract
+	generation, _ := c.Generation()
+	firstVersion := fmt.Sprint(max(generation, 1), ".0.0")
+	if c.Version.Value == "" {
+		w.Notes = append(w.Notes, fmt.Sprintf("ODCS needs a version, so %s gets %s.", contract.Quote(c.Label()), firstVersion))
+	}
+	doc := object{{"apiVersion", odcsVersion}, {"kind", "DataContract"}, {"id", c.ID}}
+	doc.set("name", aText(w.take(c.Traits, contract.TraitName)))
+	doc.set("version", cmp.Or(c.Version.Value, firstVersion))
+	doc.set("status", cmp.Or(c.Status.Value, "active"))
+
+	traits := without(c.Traits, "id")
+	if doc.get("name") != nil {
+		traits = without(traits, contract.TraitName)
+	}
+	var description object
+	for _, part := range [][2]string{{"description", "purpose"}, {"usage", "usage"}, {"limitations", "limitations"}} {
+		if text := aText(w.take(traits, part[0])); text != nil {
+			description.set(part[1], text)
+			traits = without(traits, part[0])
+		}
+	}
+	doc.set("description", description)
+	traits = w.team(&doc, traits)
+	custom := w.traits(&doc, traits, contractKeys)
+	for _, server := range c.Servers {
+		doc.add("servers", w.server(server))
+	}
+	levels := slices.Clone(c.Promises)
+	for i, m := range c.Models {
+		var further []contract.Promise
+		if i == 0 && len(c.Models) == 1 {
+			further = ofKind(contract.Quality, c.Promises)
+		}
+		doc.add("schema", w.model(m, further))
+		levels = append(levels, m.Promises...)
+	}
+	for _, p := range ofKind(contract.SLA, levels) {
+		doc.add("slaProperties", w.serviceLevel(p))
+	}
+	doc.set("customProperties", slices.Concat(w.lifecycle(), custom))
+	return doc
+}
+
+func ofKind(kind contract.PromiseKind, promises []contract.Promise) []contract.Promise {
+	return slices.DeleteFunc(slices.Clone(promises), func(p contract.Promise) bool { return p.Kind != kind })
+}
+
+// take returns the value of the first trait of a name, or nil.
+func (w *odcsWriter) take(traits []contract.Trait, name string) valueset.Value {
+	if i := slices.IndexFunc(traits, func(t contract.Trait) bool { return t.Name == name }); i >= 0 {
+		return w.trait(traits[i])
+	}
+	return nil
+}
+
+// without leaves out the first trait of a name.
+func without(traits []contract.Trait, name string) []contract.Trait {
+	if i := slices.IndexFunc(traits, func(t contract.Trait) bool { return t.Name == name }); i >= 0 {
+		return slices.Delete(slices.Clone(traits), i, i+1)
+	}
+	return traits
+}
+
+// traits gives each its key, if it has one there and fits it. It returns the others as custom properties.
+func (w *odcsWriter) traits(o *object, traits []contract.Trait, keys forms) (custom list) {
+	for _, t := range traits {
+		key, value := cmp.Or(keyOfTrait[t.Name], t.Name), w.trait(t)
+		switch shape := keys[key]; {
+		case t.Default:
+		case shape != nil && o.get(key) == nil && shape(value) != nil:
+			o.put(key, shape(value))
+		default:
+			custom = append(custom, property(t.Name, value))
+		}
+	}
+	return custom
+}
+
+func property(name string, value valueset.Value) object {
+	return object{{"property", name}, {"value", value}}
+}
+
+// team writes that of a source in ODCS as it stands, and else the owner. It returns the traits that are left.
+func (w *odcsWriter) team(doc *object, traits []contract.Trait) []contract.Trait {
+	isOfTeam := func(t contract.Trait) bool {
+		return t.Name == contract.TraitOwner || strings.HasPrefix(t.Name, "team ")
+	}
+	for _, t := range traits {
+		n := w.value(t.Pos)
+		if w.contract.Format != "odcs" || n == nil || t.Name != contract.TraitOwner && t.Name != "team members" {
+			continue
+		}
+		written := valueOf(n)
+		if members, isList := written.(list); isList {
+			written = object{{"members", members}}
+		}
+		if formed := team(written); formed != nil {
+			doc.set("team", formed)
+			return slices.DeleteFunc(slices.Clone(traits), isOfTeam)
+		}
+	}
+	if owner := aText(w.take(traits, contract.TraitOwner)); owner != nil {
+		doc.set("team", object{{"name", owner}})
+		return without(traits, contract.TraitOwner)
+	}
+	return traits
+}
+
+// server falls back on the type custom where the keys are not those that its own needs.
+func (w *odcsWriter) server(s contract.Server) object {
+	stated := (&contract.Element{Traits: s.Traits}).Trait("type")
+	for _, kind := range []string{stated, "custom"} {
+		needed, optional, known := strings.Cut(serverKeys[kind], "|")
+		keys := identified().with("environment "+needed+optional, aText).with("roles", roles)
+		if keys["port"] != nil {
+			keys["port"] = anInteger
+		}
+		o, traits := object{{"server", s.Name}, {"type", kind}}, s.Traits
+		if kind == stated {
+			traits = without(traits, "type")
+		}
+		custom := w.traits(&o, traits, keys)
+		if known && !slices.ContainsFunc(strings.Fields(needed), func(key string) bool { return o.get(key) == nil }) {
+			o.set("customProperties", custom)
+			return o
+		}
+	}
+	panic("a custom server needs no key")
+}
+
+// lifecycle returns the custom properties that Countersign reads as it does keys of their own.
+func (w *odcsWriter) lifecycle() (custom list) {
+	c := w.contract
+	if !c.Status.Sunset.IsZero() {
+		custom = append(custom, property("sunset", c.Status.Sunset.String()))
+	}
+	var policy object
+	if mode := c.Evolution.Mode; mode != 0 {
+		policy.set("compatibility", mode.String()+map[bool]string{true: "_transitive"}[c.Evolution.Transitive])
+	}
+	for _, r := range c.Evolution.Rulings {
+		policy.add(map[bool]string{true: "breaking", false: "nonBreaking"}[r.Breaking], r.Rule)
+	}
+	policy.set("noticePeriod", c.Evolution.Notice.Text)
+	if len(policy) > 0 {
+		custom = append(custom, property("changePolicy", policy))
+	}
+	if w.take(c.Traits, "consumers") == nil {
+		for _, consumer := range c.Consumers {
+			w.lose(consumer.Pos, "The consumer %s is declared elsewhere, and is not carried over.", contract.Quote(consumer.Name))
+		}
+	}
+	return custom
+}

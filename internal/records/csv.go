@@ -1,0 +1,235 @@
+package records
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/valueset"
+)
+
+type csvReader struct {
+	*source
+	lines  *lines
+	padded bool
+
+	headings []string
+	columns  []column
+	// ahead holds the rows that the spelling was learned from, and aheadErr what ended them.
+	ahead    []Row
+	aheadErr error
+	notes    []string
+	// nullWord is a cell that is not of its type, and may mean null.
+	nullWord atomic.Pointer[string]
+}
+
+type column struct {
+	// name is the field's, or else the heading. Unnamed is set where that is made up.
+	name    string
+	unnamed bool
+	field   *contract.Field
+	cellReader
+}
+
+func openCSV(s *source) (Reader, error) {
+	c := &csvReader{source: s, lines: newLines(s)}
+	if err := c.readHeader(); err != nil {
+		return nil, err
+	}
+	const mostRows, mostBytes = 10_000, 2 << 20
+	for size := 0; c.aheadErr == nil && len(c.ahead) < mostRows && size < mostBytes; {
+		var row Row
+		if row, c.aheadErr = c.read(); c.aheadErr == nil {
+			c.ahead, size = append(c.ahead, row), size+row.Size
+		}
+	}
+	c.learnSpelling()
+	return c, nil
+}
+
+// readHeader takes for it the first of the top lines that names the most fields.
+func (c *csvReader) readHeader() error {
+	const mostTitles = 30
+	var top []string
+	for len(top) < mostTitles {
+		line, err := c.lines.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		top = append(top, line)
+	}
+	first := slices.IndexFunc(top, func(line string) bool { return strings.Trim(line, " \t,;|") != "" })
+	if first < 0 && len(top) < mostTitles {
+		return nil
+	}
+	known := newDirectory(c.Shape)
+	at := c.findHeader(top, known)
+	if at < 0 && len(known.exact) > 0 {
+		return c.problem(contract.SyntaxError, max(first, 0)+1, "No line at the top names a field of the contract.",
+			"Give the file a header row. If it has one, check the model, or name the delimiter, as in "+c.advice(Delimiter, ":")+".")
+	}
+	at, c.delimiter = max(at, first, 0), cmp.Or(c.delimiter, ',')
+	if at > first {
+		c.notes = append(c.notes, fmt.Sprintf("The header is on line %d, and what stands above it was passed over.", at+1))
+	}
+	c.lines.putBack(top[at:])
+	c.padded = strings.Contains(top[at], string(c.delimiter)+" ") || strings.Contains(top[at], " "+string(c.delimiter))
+	header, err := c.record(0)
+	if err != nil {
+		return err
+	}
+	if header.broken != "" {
+		return c.problem(contract.SyntaxError, header.Line, "In the header, "+string(header.broken)+".", "Mend its quotes.")
+	}
+	return c.nameColumns(header, known)
+}
+
+func (c *csvReader) findHeader(top []string, known directory) (at int) {
+	delimiters := []byte{c.delimiter}
+	if c.delimiter == 0 {
+		delimiters = []byte(",;\t|")
+	}
+	at = -1
+	most, widest := 0, 0
+	for i, line := range top {
+		for _, delimiter := range delimiters {
+			s := splitter{delimiter: delimiter, padded: true}
+			s.take(asUTF8(line))
+			named := map[*contract.Field]bool{nil: true}
+			for _, f := range known.fields(s.cells) {
+				named[f] = true
+			}
+			if count := len(named) - 1; count > most || at < 0 && len(s.cells) > widest {
+				c.delimiter, most, widest = delimiter, count, len(s.cells)
+				if count > 0 {
+					at = i
+				}
+			}
+		}
+	}
+	return at
+}
+
+func (c *csvReader) nameColumns(header Row, known directory) error {
+	for _, cell := range header.cells {
+		c.headings = append(c.headings, strings.TrimSpace(cell))
+	}
+	for len(c.headings) > 0 && c.headings[len(c.headings)-1] == "" {
+		c.headings = c.headings[:len(c.headings)-1]
+	}
+	seen := map[string]bool{}
+	for i, f := range known.fields(c.headings) {
+		col := column{name: cmp.Or(c.headings[i], fmt.Sprint("column ", i+1)), unnamed: c.headings[i] == "", field: f}
+		if f != nil {
+			col.name = f.Name
+		}
+		if seen[col.name] {
+			return c.problem(contract.DuplicateName, header.Line, fmt.Sprintf("Two columns stand for %s.", contract.Quote(col.name)), "Rename or remove one.")
+		}
+		seen[col.name], c.columns = true, append(c.columns, col)
+	}
+	return nil
+}
+
+// read passes over blank rows, and the header where files were joined.
+func (c *csvReader) read() (Row, error) {
+	for {
+		row, err := c.record(len(c.columns))
+		switch {
+		case err != nil || row.broken != "":
+		case isBlank(row.cells) && (len(c.columns) > 1 || row.text != `""`):
+			continue
+		case !fits(row.cells, len(c.columns)):
+			row.broken = Broken(fmt.Sprintf("the row has %d cells, and the header %d", len(row.cells), len(c.columns)))
+		case len(c.columns) > 1 && slices.Equal(row.cells, c.headings):
+			continue
+		}
+		return row, err
+	}
+}
+
+func (c *csvReader) Next() (Row, error) {
+	switch {
+	case len(c.ahead) > 0:
+		row := c.ahead[0]
+		c.ahead[0], c.ahead = Row{}, c.ahead[1:]
+		return row, nil
+	case c.aheadErr != nil:
+		return Row{}, c.aheadErr
+	}
+	return c.read()
+}
+
+func (c *csvReader) NewDecoder() Decoder {
+	record := make(map[string]valueset.Value, len(c.columns))
+	return func(row Row) (valueset.Value, error) {
+		if row.broken != "" {
+			return nil, row.broken
+		}
+		clear(record)
+		for i := range c.columns {
+			col := &c.columns[i]
+			v, doubt := c.cell(col, row.cells[i])
+			if doubt != nil {
+				return nil, c.problem(contract.InvalidValue, row.Line,
+					fmt.Sprintf("In the column %s, %s %s.", contract.Quote(col.name), contract.Quote(row.cells[i]), doubt.cause),
+					"Settle it with "+c.advice(doubt.setting, doubt.choices...)+".")
+			}
+			if v != nil || !col.unnamed && !omitsNull(col.field) {
+				record[col.name] = v
+			}
+		}
+		return record, nil
+	}
+}
+
+var nullWords = []string{"null", "n/a", "na", "#n/a", `\n`, "none", "nan", "nil", "-"}
+
+// cell leaves one that is not of its type as it is, for the contract to reject.
+func (c *csvReader) cell(col *column, text string) (valueset.Value, *ambiguity) {
+	trimmed := strings.TrimSpace(text)
+	switch {
+	case text == "" || slices.Contains(c.nulls, trimmed) || trimmed == "" && col.cellReader != nil:
+		return nil, nil
+	case col.cellReader == nil:
+		return text, nil
+	}
+	v, doubt := col.cellReader(trimmed)
+	if v != nil || doubt != nil {
+		return v, doubt
+	}
+	if word := trimmed; slices.Contains(nullWords, strings.ToLower(word)) {
+		c.nullWord.CompareAndSwap(nil, &word)
+	}
+	return text, nil
+}
+
+func (c *csvReader) Original(row Row) []byte {
+	if row.broken != "" {
+		return quoteJSON(row.text)
+	}
+	object := []byte{'{'}
+	for i, col := range c.columns {
+		if i > 0 {
+			object = append(object, ',')
+		}
+		object = append(append(append(object, quoteJSON(cmp.Or(c.headings[i], col.name))...), ':'), quoteJSON(row.cells[i])...)
+	}
+	return append(object, '}')
+}
+
+func (c *csvReader) Notes() []string {
+	if word := c.nullWord.Load(); word != nil {
+		return append(slices.Clip(c.notes), fmt.Sprintf("Only an empty cell is null. If %s is too, say %s.", contract.Quote(*word), c.advice(Null, *word)))
+	}
+	return c.notes
+}
+
+func (c *csvReader) Close() error { return nil }

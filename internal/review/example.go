@@ -1,0 +1,94 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/inspect"
+)
+
+// checkExamples holds a contract's own examples against its new version.
+func (a *assessor) checkExamples(f *Finding) {
+	if f.New == nil {
+		return
+	}
+	flaws := inspect.Examples(f.New)
+	if len(flaws) == 0 {
+		return
+	}
+	// A new contract does not answer for the examples of a definition that it uses.
+	earlier := slices.DeleteFunc(slices.Clone(flaws), func(flaw inspect.Flaw) bool {
+		return flaw.Pos.Path == f.New.Path() || a.named || a.isChanged(flaw.Pos.Path)
+	})
+	if f.Old != nil {
+		earlier = inspect.Examples(f.Old)
+	}
+	if fresh, _ := sortFlaws(flaws, earlier); len(f.Changes) == 0 {
+		flaws, earlier = fresh, nil // an edit of formatting gets no warnings
+	}
+	a.reportFlaws(contract.InvalidExample, f.Exemption, flaws, earlier)
+}
+
+func (a *assessor) isChanged(path string) bool { return a.in.Base[path].ID != a.afterTree[path].ID }
+
+// sortFlaws tells those that a change answers for from the others. An example was invalid
+// already if it was so as it stands, or if all that is wrong with it was wrong before.
+func sortFlaws(flaws, earlier []inspect.Flaw) (fresh, inherited []inspect.Flaw) {
+	values, causes := map[string]int{}, map[string]int{}
+	spend := func(flaw inspect.Flaw, n int) {
+		for _, cause := range flaw.Causes {
+			causes[cause] -= n
+		}
+	}
+	for _, flaw := range earlier {
+		values[flaw.Value]++
+		spend(flaw, -1)
+	}
+	isKnown := make([]bool, len(flaws))
+	for i, flaw := range flaws {
+		if isKnown[i] = values[flaw.Value] > 0; isKnown[i] {
+			values[flaw.Value]--
+			spend(flaw, 1)
+		}
+	}
+	for i, flaw := range flaws {
+		if !isKnown[i] && slices.ContainsFunc(flaw.Causes, func(cause string) bool { return causes[cause] <= 0 }) {
+			fresh = append(fresh, flaw)
+			continue
+		}
+		if inherited = append(inherited, flaw); !isKnown[i] {
+			spend(flaw, 1)
+		}
+	}
+	return fresh, inherited
+}
+
+// reportFlaws fails for the first few that are new, and warns of fewer that are not.
+func (a *assessor) reportFlaws(code contract.Code, exemption Exemption, flaws, earlier []inspect.Flaw) {
+	noun := map[contract.Code]string{contract.InvalidExample: "example", contract.InvalidSample: "row"}[code]
+	report := func(flaws []inspect.Flaw, most int, isWarning bool) {
+		verb := "is invalid"
+		if isWarning && !a.Listing {
+			verb = "was invalid already"
+		}
+		for i, flaw := range flaws[:min(len(flaws), most)] {
+			p := contract.Problem{
+				Code: code, Warning: isWarning, Pos: flaw.Pos, Message: fmt.Sprintf("This %s %s: %s", noun, verb, lowerFirst(flaw.Reason)),
+				Remedy: cmp.Or(flaw.Remedy, fmt.Sprintf("Correct the %s, or the contract.", noun)),
+			}
+			if flaw.Remedy != "" {
+				p.Message = "This data cannot be checked. " + flaw.Reason
+			}
+			if more := len(flaws) - most; i == most-1 && more > 0 {
+				p.Message += fmt.Sprintf(" The same goes for %d more.", more)
+			}
+			a.report(Problem{Problem: p, Exemption: exemption})
+		}
+	}
+	const mostErrors, mostWarnings = 10, 3
+	fresh, inherited := sortFlaws(flaws, earlier)
+	report(fresh, mostErrors, false)
+	report(inherited, mostWarnings, true)
+}

@@ -1,0 +1,158 @@
+package review
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/countersign/countersign/internal/catalog"
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/document"
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/inspect"
+	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/records"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// isData reports whether a file of that name can be a sample.
+func isData(name string) bool { return records.FormatOf(name) != "" }
+
+// samples returns those that the change would leave, and then those of the base: a change
+// can say how a file is to be read, and cannot untie it for itself.
+func (p policies) samples() []policy.Sample {
+	if !p.edited || p.after.broken() {
+		return p.base.Samples
+	}
+	return slices.Concat(p.after.Samples, p.base.Samples)
+}
+
+// sampled returns the files of the contracts whose samples a change edits.
+func (s sides) sampled() (files []*catalog.File) {
+	for _, sample := range s.policies.samples() {
+		if slices.ContainsFunc(s.touched, sample.Takes) {
+			for _, c := range sample.Of(catalog.Contracts(s.proposed.Sorted())) {
+				files = append(files, s.proposed.Files[c.Path()])
+			}
+		}
+	}
+	return files
+}
+
+// checkSamples holds the files that the policy ties to a contract against it, where either has changed.
+func (a *assessor) checkSamples(s sides, oldContracts []*contract.Contract) {
+	type pairing struct {
+		file     string
+		contract *contract.Contract
+	}
+	checkedBy := map[pairing]int{}
+	ofChange := len(s.policies.samples()) - len(s.policies.base.Samples)
+	for i, sample := range s.policies.samples() {
+		now, before := sample.Of(a.contracts), sample.Of(oldContracts)
+		isNew := !slices.ContainsFunc(s.policies.before.Samples, sample.Ties) && i < ofChange
+		stays := !s.policies.edited || slices.ContainsFunc(s.policies.after.Samples, sample.Ties)
+		names := slices.DeleteFunc(slices.Clone(s.changed), func(name string) bool { return !sample.Takes(name) })
+		if isNew || !slices.Equal(now, before) {
+			names = takenBy(sample, a.afterTree)
+		}
+		if len(names) == 0 && !isNew {
+			continue
+		}
+		choice, err := catalog.Choose(now, sample.Model)
+		old, errOld := catalog.Choose(before, sample.Model)
+		if err != nil || len(names) == 0 {
+			// The organisation's policy is also about other repositories' contracts.
+			if stays && (len(now) > 0 || !s.policies.after.isDefault && !a.holdsDefaults()) {
+				a.report(Problem{Problem: untied(sample, len(now), err, errOld == nil || isNew), Exemption: a.overallExemption()})
+			}
+			continue
+		}
+		exemption := a.exemption(choice.Path())
+		if errOld == nil {
+			exemption = a.contractExemption(a.tip(old.Contract))
+		}
+		for _, name := range names {
+			key := pairing{name, choice.Contract}
+			if by, isChecked := checkedBy[key]; isChecked && by < ofChange && i >= ofChange {
+				continue
+			}
+			checkedBy[key] = i
+			flaws := a.flawsOf(choice, sample, name, a.afterTree)
+			var earlier []inspect.Flaw
+			if len(flaws) > 0 && errOld == nil {
+				earlier = a.flawsOf(old, sample, s.formerName(name, a.afterTree), s.before)
+			}
+			a.reportFlaws(contract.InvalidSample, exemption, flaws, earlier)
+		}
+	}
+}
+
+// formerName follows a file that is moved as it is.
+func (s sides) formerName(name string, after tree.Tree) string {
+	if _, existed := s.before[name]; !existed {
+		for _, edited := range s.edited {
+			if id := s.before[edited].ID; id != "" && id == after[name].ID {
+				return edited
+			}
+		}
+	}
+	return name
+}
+
+func takenBy(sample policy.Sample, files tree.Tree) (names []string) {
+	for name := range files {
+		if sample.Takes(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// untied is the problem of a sample that has no contract, no model or no file. A change fails
+// if it leaves files that are no longer checked against a contract which is still there.
+func untied(sample policy.Sample, contracts int, noModel error, isCaused bool) contract.Problem {
+	p := contract.Problem{Code: contract.InvalidSample, Warning: true, Pos: sample.Pos}
+	switch name := quote(sample.Contract); {
+	case contracts == 0:
+		p.Code, p.Message = contract.UnknownContract, fmt.Sprintf("These samples name the contract %s, which was not found.", name)
+		p.Remedy = "Use an id that `countersign lint` lists, or a path."
+	case noModel != nil:
+		p.Warning, p.Message, p.Remedy = !isCaused, fmt.Sprintf("These samples cannot be checked: in %s %s.", name, noModel), "Name one under `model`."
+	default:
+		p.Message, p.Remedy = fmt.Sprintf("No sample of %s was found.", name), "Have `paths` match files of CSV, JSON or JSON Lines."
+	}
+	return p
+}
+
+// flawsOf returns none for a file that is not there.
+func (a *assessor) flawsOf(choice catalog.Choice, sample policy.Sample, name string, files tree.Tree) []inspect.Flaw {
+	file, exists := files[name]
+	if !exists {
+		return nil
+	}
+	data, err := document.Fetch(name, file)
+	if problem, ok := format.AsProblem(err); ok {
+		return []inspect.Flaw{inspect.Unreadable(&problem)}
+	}
+	if a.fail(err) {
+		return nil
+	}
+	return inspect.Sample(choice.Contract, choice.Model, name, bytes.NewReader(data), sample.Reading)
+}
+
+// lintSamples warns of all that is wrong with the policy's.
+func (a *assessor) lintSamples(files tree.Tree) {
+	for _, sample := range a.policy.Samples {
+		contracts, names := sample.Of(a.contracts), takenBy(sample, files)
+		choice, err := catalog.Choose(contracts, sample.Model)
+		if err != nil || len(names) == 0 {
+			a.note(untied(sample, len(contracts), err, false))
+			continue
+		}
+		for _, name := range names {
+			flaws := a.flawsOf(choice, sample, name, files)
+			a.reportFlaws(contract.InvalidSample, Enforced, flaws, flaws)
+		}
+	}
+}

@@ -1,0 +1,205 @@
+package sqlcond
+
+import (
+	"encoding/json"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/countersign/countersign/internal/validate"
+	"github.com/countersign/countersign/internal/valueset"
+)
+
+// An operand is nil, a bool, a *big.Rat, a string, a time.Time, a time.Duration, nested or undecided.
+type operand = any
+
+type (
+	// nested stands for an array or an object, of which all that is known is that it is not null.
+	nested struct{}
+	// undecided comes of an operation on the wrong kind of value.
+	undecided struct{}
+)
+
+type expression func(record valueset.Value) operand
+
+func constant(v operand) expression { return func(valueset.Value) operand { return v } }
+
+func operandOf(v valueset.Value) operand {
+	switch v := v.(type) {
+	case json.Number:
+		if n, ok := valueset.ParseNumber(string(v)); ok {
+			return n
+		}
+		return nested{}
+	case map[string]valueset.Value, []valueset.Value:
+		return nested{}
+	}
+	return v
+}
+
+func outcomeOf(v operand) Outcome {
+	if v == nil {
+		return Null
+	}
+	switch b, ok := asBool(v); {
+	case !ok:
+		return Undecided
+	case b:
+		return True
+	}
+	return False
+}
+
+func truthOf(o Outcome) operand {
+	return [...]operand{False: false, Null: nil, True: true, Undecided: undecided{}}[o]
+}
+
+func both(a, b expression) expression {
+	return func(record valueset.Value) operand {
+		x := outcomeOf(a(record))
+		if x == False {
+			return false
+		}
+		if y := outcomeOf(b(record)); y == False || x != Undecided && y != Undecided {
+			return truthOf(min(x, y))
+		}
+		return undecided{}
+	}
+}
+
+func either(a, b expression) expression { return negation(both(negation(a), negation(b))) }
+
+func negation(e expression) expression {
+	return func(record valueset.Value) operand {
+		return truthOf([...]Outcome{False: True, Null: Null, True: False, Undecided: Undecided}[outcomeOf(e(record))])
+	}
+}
+
+// binary gives null if either operand is.
+func binary(a, b expression, apply func(x, y operand) operand) expression {
+	return func(record valueset.Value) operand {
+		x, y := a(record), b(record)
+		if x == nil || y == nil {
+			return nil
+		}
+		return apply(x, y)
+	}
+}
+
+func comparing(a, b expression, signs ...int) expression {
+	return binary(a, b, func(x, y operand) operand {
+		if sign, ok := compare(x, y); ok {
+			return slices.Contains(signs, sign)
+		}
+		return undecided{}
+	})
+}
+
+// compare reads a text as what it is compared with, as SQL does a literal. Two texts that are times compare as such.
+func compare(x, y operand) (sign int, ok bool) {
+	if s, ok := asTime(x); ok {
+		if t, ok := asTime(y); ok {
+			return s.Compare(t), true
+		}
+	}
+	s, xIsText := x.(string)
+	if t, yIsText := y.(string); xIsText && yIsText {
+		return strings.Compare(s, t), true
+	}
+	if m, ok := asNumber(x); ok {
+		if n, ok := asNumber(y); ok {
+			return m.Cmp(n), true
+		}
+	}
+	p, xIsBool := asBool(x)
+	q, yIsBool := asBool(y)
+	rank := map[bool]int{true: 1}
+	return rank[p] - rank[q], xIsBool && yIsBool
+}
+
+func asNumber(v operand) (*big.Rat, bool) {
+	if text, isText := v.(string); isText {
+		return valueset.ParseNumber(text)
+	}
+	n, ok := v.(*big.Rat)
+	return n, ok
+}
+
+func asTime(v operand) (time.Time, bool) {
+	if text, isText := v.(string); isText {
+		return validate.ParseInstant(text)
+	}
+	t, ok := v.(time.Time)
+	return t, ok
+}
+
+func asBool(v operand) (b, ok bool) {
+	if text, isText := v.(string); isText {
+		return strings.EqualFold(text, "true"), strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+	}
+	b, ok = v.(bool)
+	return b, ok
+}
+
+func arithmetic(a expression, operator byte, b expression) expression {
+	apply := map[byte]func(z, x, y *big.Rat) *big.Rat{'+': (*big.Rat).Add, '-': (*big.Rat).Sub, '*': (*big.Rat).Mul}[operator]
+	return binary(a, b, func(x, y operand) operand {
+		t, isTime := asTime(x)
+		if span, isSpan := y.(time.Duration); isTime && isSpan && operator != '*' {
+			return t.Add(map[byte]time.Duration{'+': span, '-': -span}[operator])
+		}
+		m, mOK := asNumber(x)
+		n, nOK := asNumber(y)
+		const mostBits = 1 << 12
+		if !mOK || !nOK || m.Num().BitLen()+m.Denom().BitLen() > mostBits {
+			return undecided{}
+		}
+		return apply(new(big.Rat), m, n)
+	})
+}
+
+func onText(e expression, apply func(string) operand) expression {
+	return func(record valueset.Value) operand {
+		switch v := e(record).(type) {
+		case nil:
+			return nil
+		case string:
+			return apply(v)
+		}
+		return undecided{}
+	}
+}
+
+func textFunction(apply func(string) operand) func(expression) expression {
+	return func(e expression) expression { return onText(e, apply) }
+}
+
+var length = textFunction(func(text string) operand { return big.NewRat(int64(utf8.RuneCountInString(text)), 1) })
+
+var functions = map[string]func(expression) expression{
+	"length": length, "len": length, "char_length": length,
+	"lower": textFunction(func(text string) operand { return strings.ToLower(text) }),
+	"upper": textFunction(func(text string) operand { return strings.ToUpper(text) }),
+	"trim":  textFunction(func(text string) operand { return strings.Trim(text, " ") }),
+	"abs": func(e expression) expression {
+		return binary(e, constant(true), func(x, _ operand) operand {
+			if n, ok := asNumber(x); ok {
+				return new(big.Rat).Abs(n)
+			}
+			return undecided{}
+		})
+	},
+}
+
+func coalescing(choices []expression) expression {
+	return func(record valueset.Value) operand {
+		for _, e := range choices {
+			if v := e(record); v != nil {
+				return v
+			}
+		}
+		return nil
+	}
+}
