@@ -5,7 +5,7 @@
   entry: countersign lint
   # Which files are contracts is for the policy to say.
   pass_filenames: false
-  files: (?i)\.(ya?ml|json|avsc|avdl|avpr|proto|sql)$
+  files: (?i)\.(ya?ml|json|avsc|avdl|avpr|proto|sql|csv|tsv|jsonl|ndjson)$
 
 - id: countersign-check
   name: countersign check

@@ -61,14 +61,25 @@ func formatTest(name string) func(string) bool {
 	return nil
 }
 
+// isHex is a table, since the digits of a UUID defeat a processor's guess at a branch.
+var isHex = func() (table [256]bool) {
+	for _, c := range "0123456789abcdefABCDEF" {
+		table[c] = true
+	}
+	return table
+}()
+
 func isUUID(text string) bool {
-	for i := range len(text) {
-		isHex := text[i]-'0' <= 9 || text[i]|0x20-'a' <= 'f'-'a'
-		if isDash := i == 8 || i == 13 || i == 18 || i == 23; isDash && text[i] != '-' || !isDash && !isHex {
+	const shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+	if len(text) != len(shape) {
+		return false
+	}
+	for i := range len(shape) {
+		if shape[i] == '-' && text[i] != '-' || shape[i] != '-' && !isHex[text[i]] {
 			return false
 		}
 	}
-	return len(text) == 36
+	return true
 }
 
 func isEmail(text string) bool {
