@@ -285,7 +285,7 @@ func TestFilesAreOneDataSetInOrderWithAnyWorkers(t *testing.T) {
 	for _, workers := range []int{0, 1, 4} {
 		var got []string
 		r := run(t, column("{type: int, unique: true}"), inspect.Options{Workers: workers, Reject: func(r inspect.Rejection) error {
-			got = append(got, r.Place.String()+" "+string(r.Record))
+			got = append(got, r.String()+" "+string(r.Record))
 			return nil
 		}}, lines.String(), cells.String())
 		if d := cmp.Diff(want, got); d != "" || r.Rows != 20_011 {

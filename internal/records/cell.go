@@ -22,9 +22,10 @@ type ambiguity struct {
 
 // A spelling is how a file writes numbers and dates. A zero in it is not known.
 type spelling struct {
-	decimal byte
-	order   dateOrder
-	layouts []string
+	decimal    byte
+	order      dateOrder
+	layouts    []string
+	countsDays bool
 }
 
 // learnSpelling gives the columns their readers, by the options and by the first rows.
@@ -44,7 +45,7 @@ func (c *csvReader) learnSpelling() {
 		}
 		inFile |= orders[i]
 	}
-	s := spelling{decimal: c.decimal, layouts: c.dateLayouts}
+	s := spelling{decimal: c.decimal, layouts: c.dateLayouts, countsDays: c.countsDays}
 	switch {
 	case s.decimal != 0:
 	case marks[','] > marks['.']:

@@ -24,8 +24,8 @@ type csvReader struct {
 	ahead    []Row
 	aheadErr error
 	notes    []string
-	// nullWord is a cell that is not of its type, and may mean null.
-	nullWord atomic.Pointer[string]
+	// These are the first cells that are not of their type, and may mean null or a date.
+	nullWord, dayCount atomic.Pointer[string]
 }
 
 type column struct {
@@ -205,8 +205,11 @@ func (c *csvReader) cell(col *column, text string) (valueset.Value, *ambiguity) 
 	if v != nil || doubt != nil {
 		return v, doubt
 	}
-	if word := trimmed; slices.Contains(nullWords, strings.ToLower(word)) {
+	switch word, kind := trimmed, kindOf(col.field); {
+	case slices.Contains(nullWords, strings.ToLower(word)):
 		c.nullWord.CompareAndSwap(nil, &word)
+	case (kind == contract.Date || kind == contract.Timestamp) && dayCount.MatchString(word):
+		c.dayCount.CompareAndSwap(nil, &word)
 	}
 	return text, nil
 }
@@ -226,10 +229,14 @@ func (c *csvReader) Original(row Row) []byte {
 }
 
 func (c *csvReader) Notes() []string {
+	notes := slices.Clip(c.notes)
 	if word := c.nullWord.Load(); word != nil {
-		return append(slices.Clip(c.notes), fmt.Sprintf("Only an empty cell is null. If %s is too, say %s.", contract.Quote(*word), c.advice(Null, *word)))
+		notes = append(notes, fmt.Sprintf("Only an empty cell is null. If %s is too, say %s.", contract.Quote(*word), c.advice(Null, *word)))
 	}
-	return c.notes
+	if count := c.dayCount.Load(); count != nil {
+		notes = append(notes, fmt.Sprintf("If %s is a spreadsheet's count of days, say %s.", contract.Quote(*count), c.advice(DateFormat, serialDates)))
+	}
+	return notes
 }
 
 func (c *csvReader) Close() error { return nil }

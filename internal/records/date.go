@@ -3,6 +3,7 @@ package records
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,6 +27,7 @@ var orderWords = map[dateOrder]string{dayFirst: "day first", monthFirst: "month 
 var (
 	yearLast  = regexp.MustCompile(`^(\d\d?)([./-]) ?(\d\d?)[./-] ?(\d\d|\d{4})\b`)
 	shortYear = regexp.MustCompile(`^\d\d?([ -])[A-Za-z]{3}[ -]\d\d$`)
+	dayCount  = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
 	timeOfDay = regexp.MustCompile(`(?i)(?:^|[T ,]+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$`)
 	// plainLayouts can be read in one way only.
 	plainLayouts = []string{
@@ -80,7 +82,11 @@ func (s spelling) timeReader(kind contract.Kind, t contract.Type) cellReader {
 // dateAndTime returns the parts that a text has, or neither if it is anything else.
 func (s spelling) dateAndTime(text string) (date, clock string, _ *ambiguity) {
 	const dateLength = len(time.DateOnly)
-	if t, ok := validate.ParseIn(s.layouts, text); ok {
+	if s.countsDays && dayCount.MatchString(text) {
+		const daysTo1970, secondsOfDay = 25569, 24 * 60 * 60
+		days, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+		text = time.Unix(int64(math.Round((days-daysTo1970)*secondsOfDay)), 0).UTC().Format("2006-01-02T15:04:05")
+	} else if t, ok := validate.ParseIn(s.layouts, text); ok {
 		text = strings.TrimSuffix(t.Format(time.RFC3339Nano), "Z")
 	}
 	if len(text) == dateLength || len(text) > dateLength && text[dateLength] == 'T' && !strings.Contains(text, " ") {

@@ -21,7 +21,9 @@ type Options struct {
 	// The rest is about CSV.
 	delimiter, decimal byte
 	dateLayouts        []string
-	nulls              []string
+	// countsDays is set where a number in a column of dates is a spreadsheet's count of days.
+	countsDays bool
+	nulls      []string
 }
 
 // A Setting is an option that users can give.
@@ -34,6 +36,9 @@ const (
 	DateFormat Setting = "date-format"
 	Null       Setting = "null"
 )
+
+// serialDates is the date format of a spreadsheet's cell that has none.
+const serialDates = "excel"
 
 // Set reads a setting's value. The error says what would do.
 func (o *Options) Set(s Setting, value string) error {
@@ -52,6 +57,9 @@ func (o *Options) Set(s Setting, value string) error {
 		}
 		o.decimal = value[0]
 	case DateFormat:
+		if o.countsDays = strings.EqualFold(value, serialDates); o.countsDays {
+			break
+		}
 		// People write dd/MM/yyyy and mean 1/2/2024 too.
 		loose := strings.NewReplacer("01", "1", "02", "2")
 		o.dateLayouts = validate.Layouts(value)
@@ -59,7 +67,7 @@ func (o *Options) Set(s Setting, value string) error {
 			o.dateLayouts = append(o.dateLayouts, loose.Replace(layout))
 		}
 		if len(o.dateLayouts) == 0 || !strings.Contains(o.dateLayouts[0], "06") {
-			return errors.New("a pattern such as `dd/MM/yyyy`")
+			return errors.New("a pattern such as `dd/MM/yyyy`, or `excel`")
 		}
 	case Null:
 		o.nulls = append(o.nulls, value)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -112,7 +113,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestCellsAreReadByTheirType(t *testing.T) {
 	for kind, cells := range map[string]map[string]string{
-		"text":                             {"007": `"007"`, " a ": `" a "`, "NULL": `"NULL"`},
+		"text":                             {"007": `"007"`, "a  b": `"a  b"`, "NULL": `"NULL"`},
 		"int":                              {"007": "7", "1e3": "1000", "12abc": `"12abc"`, "0x10": `"0x10"`, "NULL": `"NULL"`, " ": "null", "1,2,3": `"1,2,3"`, "$5": `"$5"`},
 		"double":                           {".5": "0.5", "12,5": "12.5", "1.234": "1.234", "1,234,567": "1234567", "1,23,456.5": "123456.5", "NaN": `"NaN"`},
 		"boolean":                          {"TRUE": "true", "no": "false", "1": "true", "maybe": `"maybe"`},
@@ -148,6 +149,21 @@ func TestAmbiguityNamesTheFlagThatSettlesIt(t *testing.T) {
 		if got := read(t, shape, "a.csv", c.data, false, c.setting, c.value); got[0] != c.want {
 			t.Errorf("%q with its flag: got %s", c.data, got)
 		}
+	}
+}
+
+func TestNotesNameTheFlagForACellThatIsRejected(t *testing.T) {
+	shape, data := shapeOf(t, "at: timestamp, n: int"), "at,n\n45322.5,NA\n"
+	r, err := records.Open("a.csv", strings.NewReader(data), shape, records.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	row, _ := r.Next()
+	if _, err := r.NewDecoder()(row); err != nil || !regexp.MustCompile("--null 'NA'.*--date-format 'excel'").MatchString(fmt.Sprint(r.Notes())) {
+		t.Errorf("got %v, %v", r.Notes(), err)
+	}
+	if got := read(t, shape, "a.csv", data, false, "null", "NA", "date-format", "excel"); got[0] != `{"at": "2024-01-31T12:00:00", "n": null}` {
+		t.Errorf("got %s", got)
 	}
 }
 

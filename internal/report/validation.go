@@ -105,7 +105,7 @@ func (c checkView) Outcome() string {
 // Lines has one for each example.
 func (c checkView) Lines() (lines []string) {
 	for _, e := range c.Examples {
-		line := e.Place.String()
+		line := e.String()
 		if e.Finding != "" {
 			line += "  " + contract.Quote(e.Finding)
 		}

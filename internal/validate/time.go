@@ -157,7 +157,7 @@ func Layouts(pattern string) []string {
 			hasZone = true
 		case len(token) > 1 && token[0] == '.':
 			part = ".999999999"
-		case len(token) == 1 && strings.Contains("-/.:, ", token):
+		case len(token) == 1 && strings.ContainsAny(token, "-/.:, "):
 			part = token
 		case !known:
 			return nil
