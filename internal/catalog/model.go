@@ -32,6 +32,7 @@ func Choose(contracts []*contract.Contract, name string) (Choice, error) {
 			all = append(all, Choice{c, m})
 		}
 	}
+	all = withSharedChecks(all)
 	isCalled := func(text string) bool { return text != "" && strings.EqualFold(text, name) }
 	for _, fits := range []func(Choice) bool{
 		func(c Choice) bool {
@@ -52,6 +53,24 @@ func Choose(contracts []*contract.Contract, name string) (Choice, error) {
 		return Choice{}, errors.New("there is no model with fields")
 	}
 	return Choice{}, fmt.Errorf("there is no model %s, only %s", contract.Quote(name), namesOf(all))
+}
+
+// withSharedChecks gives each data set of a file of SodaCL the checks "for each dataset" too.
+func withSharedChecks(all []Choice) []Choice {
+	i := slices.IndexFunc(all, func(c Choice) bool { return c.Format == "sodacl" && c.Model.Unnamed })
+	if i < 0 || len(all) == 1 {
+		return all
+	}
+	shared := all[i]
+	all = slices.Delete(all, i, i+1)
+	for j, c := range all {
+		if c.Path() == shared.Path() {
+			m := *c.Model
+			m.Promises = slices.Concat(m.Promises, shared.Model.Promises)
+			all[j].Model = &m
+		}
+	}
+	return all
 }
 
 func namesOf(choices []Choice) string {

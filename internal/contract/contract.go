@@ -72,7 +72,7 @@ func (c *Contract) Label() string {
 	if !uuid.MatchString(c.ID) {
 		return c.ID
 	}
-	if name := c.trait(TraitName); name != "" {
+	if name := c.Trait(TraitName); name != "" {
 		return name
 	}
 	if len(c.Models) == 1 {
@@ -82,9 +82,10 @@ func (c *Contract) Label() string {
 }
 
 // Owner returns whom the contract names as its producer, if anyone.
-func (c *Contract) Owner() string { return c.trait(TraitOwner) }
+func (c *Contract) Owner() string { return c.Trait(TraitOwner) }
 
-func (c *Contract) trait(name string) string { return (&Element{Traits: c.Traits}).Trait(name) }
+// Trait returns the value of the trait of that name, if there is one.
+func (c *Contract) Trait(name string) string { return (&Element{Traits: c.Traits}).Trait(name) }
 
 // Trait returns the value of the trait of that name, if there is one.
 func (e *Element) Trait(name string) string {

@@ -58,8 +58,17 @@ const (
 type Validator interface {
 	// Admits answers only where all of the format's tools would agree.
 	Admits(record valueset.Value) valueset.Truth
-	// Objections returns what a strict one finds wrong, and whether it had to leave anything unchecked.
-	Objections(record valueset.Value) (objections []Objection, inDoubt bool)
+	// Examine returns what a strict one finds.
+	Examine(record valueset.Value) Examination
+}
+
+// An Examination is that of one record.
+type Examination struct {
+	Objections []Objection
+	// InDoubt is set where anything was left unchecked, and GaveUp where that may be all.
+	InDoubt, GaveUp bool
+	// Steps counts the work, in checks of one plain value.
+	Steps int
 }
 
 // An Objection is one demand that a part of a record does not meet.

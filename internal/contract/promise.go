@@ -161,6 +161,17 @@ func (r Range) Comparable(o Range) bool {
 	return true
 }
 
+// IsIn reports whether r measures in a dimension.
+func (r Range) IsIn(d Dimension) bool {
+	return r.Comparable(Range{Min: &Bound{Value: big.NewRat(1, 1), Dimension: d}})
+}
+
+// Has reports whether a value, in the range's own dimension, lies in it.
+func (r Range) Has(value *big.Rat) bool {
+	point := &Bound{Value: value}
+	return Range{Min: point, Max: point}.Within(r)
+}
+
 // Within reports whether every value of r is a value of o.
 func (r Range) Within(o Range) bool {
 	return r.Min.inside(o.Min, +1) && r.Max.inside(o.Max, -1)

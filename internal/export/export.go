@@ -180,3 +180,10 @@ func valuesOf(f *contract.Field, e *contract.Enum) (values list) {
 }
 
 func number(n int) json.Number { return json.Number(strconv.Itoa(n)) }
+
+func either(isFirst bool, first, second string) string {
+	if isFirst {
+		return first
+	}
+	return second
+}

@@ -105,6 +105,18 @@ func TestODCSHoldsOrLoses(t *testing.T) {
 	}
 }
 
+func TestAnEnforcedModelStaysClosed(t *testing.T) {
+	f := read(t, "m.yml", "models: [{name: t, config: {contract: {enforced: true}}, columns: [{name: a, data_type: int}]}]")
+	c, record := f.Contracts[0], map[string]valueset.Value{"a": nil, "b": nil}
+	if compile(t, must(export.JSONSchema(f.Origin(), c, c.Models[0]))(t)).Validate(record) == nil {
+		t.Error("JSON Schema takes a further column")
+	}
+	text := must(export.ODCS(f.Origin(), f.Contracts))(t).Text
+	if validate.New(read(t, "t.odcs.yaml", string(text)).Contracts[0].Models[0]).Admits(record) != valueset.No {
+		t.Errorf("ODCS takes a further column:\n%s", text)
+	}
+}
+
 func compile(t testing.TB, e *export.Export) *jsonschema.Schema {
 	t.Helper()
 	compiler := jsonschema.NewCompiler()

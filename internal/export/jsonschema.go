@@ -36,6 +36,7 @@ type shared struct {
 // JSONSchema writes the schema of one record of a model, in draft 2020-12. Files holds the source.
 func JSONSchema(files tree.Finder, c *contract.Contract, m *contract.Model) (*Export, error) {
 	w := &schemaWriter{source: newSource(files), uses: map[shared]int{}, names: map[shared]string{}}
+	m = validate.Closed(c, m)
 	whole := *m.Whole()
 	fields, rest := lend(m, nil)
 	if len(fields) > 0 {
@@ -86,7 +87,7 @@ func (w *schemaWriter) loseTheRest(c *contract.Contract, m *contract.Model) {
 		w.lose(c.Pos, "%s loses its %s.", contract.Quote(c.Label()), strings.Join(parts, ", "))
 	}
 	if m.Record.Numbered {
-		w.lose(m.Pos, "Protobuf's JSON also allows names in camel case, numbers as strings and enums as numbers, and the schema does not.")
+		w.lose(m.Pos, protobufLoss)
 	}
 }
 
@@ -215,7 +216,9 @@ func (w *schemaWriter) bound(o *object, f *contract.Field, key string, value *bi
 func (w *schemaWriter) format(o *object, f *contract.Field, path, jsonType string) {
 	t, format := f.Type, validate.FormatOf(f.Type)
 	switch {
-	case format == "" || jsonType != "string" || validate.ClockOf(f).Layout() != "":
+	case format != "" && jsonType != "string":
+		w.lose(t.Pos, "%s must be a count, and no longer can be a time in ISO 8601.", contract.Quote(path))
+	case format == "" || validate.ClockOf(f).Layout() != "":
 	case t.Vague || t.Zone == contract.ZoneNone || t.Kind == contract.Time && t.Zone == contract.ZoneUnsaid:
 		w.lose(t.Pos, "%s is any string, since JSON Schema has no format for a %s without a time zone.", contract.Quote(path), contract.Quote(t.Text))
 	default:

@@ -9,8 +9,8 @@ import (
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/diff"
 	"github.com/countersign/countersign/internal/tree"
+	"github.com/countersign/countersign/internal/validate"
 	"github.com/countersign/countersign/internal/valueset"
 )
 
@@ -51,6 +51,8 @@ func asTables(c *contract.Contract) *contract.Contract {
 	tables := *c
 	tables.Models = slices.Clone(c.Models)
 	for i, m := range c.Models {
+		m = validate.Closed(c, m)
+		tables.Models[i] = m
 		whole := m.Value
 		if whole == nil || whole.Type.Kind != contract.Object {
 			continue
@@ -86,21 +88,6 @@ func readBack(doc object) (*contract.Contract, error) {
 		return nil, errors.New("it holds no contract")
 	}
 	return file.Contracts[0], nil
-}
-
-func (w *odcsWriter) compare(exported *contract.Contract) {
-	for _, change := range diff.Compare(w.contract, exported).Changes {
-		pos := w.contract.Pos
-		switch {
-		case change.Pos.Path != exportedName:
-			pos = change.Pos
-		case len(change.Targets) > 0 && change.Targets[0].Field != nil:
-			pos = change.Targets[0].Field.Pos.Or(pos)
-		case len(change.Targets) > 0 && change.Targets[0].Model != nil:
-			pos = change.Targets[0].Model.Pos.Or(pos)
-		}
-		w.lose(pos, "%s", change.Message)
-	}
 }
 
 func (w *odcsWriter) document() object {
@@ -243,10 +230,10 @@ func (w *odcsWriter) lifecycle() (custom list) {
 	}
 	var policy object
 	if mode := c.Evolution.Mode; mode != 0 {
-		policy.set("compatibility", mode.String()+map[bool]string{true: "_transitive"}[c.Evolution.Transitive])
+		policy.set("compatibility", mode.String()+either(c.Evolution.Transitive, "_transitive", ""))
 	}
 	for _, r := range c.Evolution.Rulings {
-		policy.add(map[bool]string{true: "breaking", false: "nonBreaking"}[r.Breaking], r.Rule)
+		policy.add(either(r.Breaking, "breaking", "nonBreaking"), r.Rule)
 	}
 	policy.set("noticePeriod", c.Evolution.Notice.Text)
 	if len(policy) > 0 {

@@ -184,9 +184,9 @@ func (s spelling) threshold() (o object) {
 	case low == nil && high.Value.Sign() == 0 && !high.Open && libraryMetrics[s.Metric] != "" && s.Metric != "row count":
 		o.put("mustBe", to)
 	case low == nil:
-		o.put(map[bool]string{true: "mustBeLessThan", false: "mustBeLessOrEqualTo"}[high.Open], to)
+		o.put(either(high.Open, "mustBeLessThan", "mustBeLessOrEqualTo"), to)
 	case high == nil:
-		o.put(map[bool]string{true: "mustBeGreaterThan", false: "mustBeGreaterOrEqualTo"}[low.Open], from)
+		o.put(either(low.Open, "mustBeGreaterThan", "mustBeGreaterOrEqualTo"), from)
 	case low.Value.Cmp(high.Value) == 0:
 		o.put("mustBe", to)
 	case lowUnit != highUnit && low.Value.Sign() != 0:

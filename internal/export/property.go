@@ -145,7 +145,7 @@ func (w *odcsWriter) property(f *contract.Field) object {
 	}
 	for _, k := range f.Keys {
 		if k.Kind != contract.Relationship {
-			o.set(map[contract.KeyKind]string{contract.PrimaryKey: "primaryKey", contract.UniqueKey: "unique"}[k.Kind], true)
+			o.set(either(k.Kind == contract.PrimaryKey, "primaryKey", "unique"), true)
 		} else if link := w.relationship(k, nil); link != nil {
 			o.add("relationships", link)
 		}

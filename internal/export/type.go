@@ -52,6 +52,8 @@ func (w *odcsWriter) physicalType(t contract.Type) string {
 		return written
 	case t.Kind == contract.Array:
 		return "array"
+	case t.Kind == contract.Integer && t.Bits == 0: // as near to no bound as warehouses come
+		return "bigint"
 	case t.Kind == contract.Map && t.Elem != nil:
 		key := cmp.Or(t.Key, &contract.Field{Type: contract.Type{Text: "string"}})
 		return "map<" + spelled(key.Type, 0) + "," + spelled(t.Elem.Type, 0) + ">"
@@ -96,7 +98,7 @@ func withBounds(f *contract.Field, logical string) *contract.Field {
 	bounded.Constraints, bounded.Promises = slices.Clip(f.Constraints), nil
 	for _, p := range f.Promises {
 		if p.Metric == "value" && p.Terms+p.Filter == "" && !p.Range.IsZero() && p.Severity == contract.Failing && (logical == "integer" || logical == "number") {
-			name := map[bool]string{true: "minimum", false: "maximum"}[p.Range.Max == nil]
+			name := either(p.Range.Max == nil, "minimum", "maximum")
 			bounded.Constraints = append(bounded.Constraints, contract.Constraint{Name: name, Value: p.Range.Text, Limit: &p.Range, Pos: p.Pos})
 		} else {
 			bounded.Promises = append(bounded.Promises, p)

@@ -3,6 +3,7 @@ package export
 import (
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/countersign/countersign/internal/valueset"
 )
@@ -21,6 +22,14 @@ func anID(v valueset.Value) valueset.Value {
 		return text
 	}
 	return nil
+}
+
+func anInstant(v valueset.Value) valueset.Value {
+	text, _ := v.(string)
+	if _, err := time.Parse(time.RFC3339, text); err != nil {
+		return nil
+	}
+	return text
 }
 
 func identified() forms { return forms{"id": anID, "description": aText} }
@@ -42,7 +51,7 @@ var (
 		"tags": several(aText), "authoritativeDefinitions": definitions, "roles": roles,
 		"support": several(identified().with("channel url tool scope invitationUrl", aText).with("customProperties", customProperties).requiring("channel")),
 		"price":   forms{"id": anID, "priceAmount": aNumber}.with("priceCurrency priceUnit", aText).requiring(""),
-	}.with("name tenant domain dataProduct contractCreatedTs", aText)
+	}.with("name tenant domain dataProduct", aText).with("contractCreatedTs", anInstant)
 
 	modelKeys = described().with("businessName dataGranularityDescription", aText)
 

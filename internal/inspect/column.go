@@ -18,8 +18,8 @@ type column struct {
 	// find is nil within an array, where a row has no single value.
 	find                  func(record valueset.Value) (v valueset.Value, present bool)
 	isNested, isSensitive bool
-	// presence counts the rows that have a field which the model does not list.
-	presence *measure
+	// isUnlisted marks a field that only a rule names.
+	isUnlisted bool
 }
 
 // get gives null for a field that is absent.
@@ -28,10 +28,10 @@ func (c *column) get(record valueset.Value) valueset.Value {
 	return v
 }
 
-// member takes nil for the row.
-func (c *column) member(r *contract.Record, f *contract.Field) *column {
+// topColumn returns the column of a field of the row itself.
+func topColumn(r *contract.Record, f *contract.Field) *column {
 	name, alias := f.Name, validate.Alias(r, f)
-	m := &column{path: name, field: f, isSensitive: validate.IsSensitive(f), find: func(v valueset.Value) (valueset.Value, bool) {
+	return &column{path: name, field: f, isSensitive: validate.IsSensitive(f), find: func(v valueset.Value) (valueset.Value, bool) {
 		members, _ := v.(map[string]valueset.Value)
 		if v, present := members[name]; present || alias == "" {
 			return v, present
@@ -39,13 +39,17 @@ func (c *column) member(r *contract.Record, f *contract.Field) *column {
 		v, present := members[alias]
 		return v, present
 	}}
+}
+
+// member takes nil for the row.
+func (c *column) member(r *contract.Record, f *contract.Field) *column {
+	m := topColumn(r, f)
 	if c == nil {
 		return m
 	}
-	m.path, m.isNested, m.isSensitive = shortened(c.path)+"."+name, true, m.isSensitive || c.isSensitive
-	if inner := m.find; c.find == nil {
-		m.find = nil
-	} else {
+	inner := m.find
+	m.path, m.isNested, m.isSensitive, m.find = shortened(c.path)+"."+f.Name, true, m.isSensitive || c.isSensitive, nil
+	if c.find != nil {
 		m.find = func(record valueset.Value) (valueset.Value, bool) { return inner(c.get(record)) }
 	}
 	return m
@@ -83,7 +87,7 @@ var plainName = regexp.MustCompile(`^[\pL_][\pL\pN_ -]*$`)
 
 // resolve returns the column that a rule names, in any letter case as SQL does, or nil.
 func (p *plan) resolve(name string) *column {
-	name = strings.Trim(name, `"`)
+	name, _, _ = strings.Cut(strings.Trim(name, `"`), "::") // a cast
 	within := withinModel(p.model, name)
 	for _, path := range [][]string{{name}, strings.Split(name, "."), strings.Split(within, ".")} {
 		if c := follow(p.model.Record, path); c != nil {
@@ -92,14 +96,8 @@ func (p *plan) resolve(name string) *column {
 	}
 	key := strings.ToLower(within)
 	if p.further[key] == nil && plainName.MatchString(within) {
-		c := (*column)(nil).member(&contract.Record{}, &contract.Field{Element: contract.Element{Name: within}})
-		c.presence = &measure{take: func(record valueset.Value) sample {
-			if _, present := c.find(record); present {
-				return sample{state: taken}
-			}
-			return sample{state: skipped}
-		}}
-		p.further[key], p.measures, p.shape.Further = c, append(p.measures, c.presence), append(p.shape.Further, within)
+		c := topColumn(p.model.Record, &contract.Field{Element: contract.Element{Name: within}})
+		c.isUnlisted, p.further[key], p.shape.Further = true, c, append(p.shape.Further, within)
 	}
 	return p.further[key]
 }
@@ -123,13 +121,25 @@ func follow(r *contract.Record, path []string) (c *column) {
 	return c
 }
 
-// unseen returns a field that a measure needs, and that neither the model nor any row has.
-func (p *plan) unseen(m *measure) string {
-	if m == nil {
-		return ""
+// watch counts the rows that have a column, where that is more than optional: a rule alone
+// names it, or it is of a table, in which every row has every column.
+func (p *plan) watch(c *column) {
+	if p.presence[c.path] != nil || c.isNested || !c.isUnlisted && !p.model.Record.Derived {
+		return
 	}
-	for _, c := range m.columns {
-		if c.presence != nil && c.presence.rows == 0 {
+	p.presence[c.path] = &measure{take: func(record valueset.Value) sample {
+		if _, present := c.find(record); present {
+			return sample{state: taken}
+		}
+		return sample{state: skipped}
+	}}
+	p.measures = append(p.measures, p.presence[c.path])
+}
+
+// unseen returns such a column that a measure needs, and that no row has.
+func (p *plan) unseen(m *measure) string {
+	for _, c := range cmp.Or(m, &measure{}).columns {
+		if rows := p.presence[c.path]; rows != nil && rows.rows == 0 {
 			return c.path
 		}
 	}

@@ -60,6 +60,10 @@ func (c *counter) measure(faults []validate.Fault, m *measure, s sample, row rec
 }
 
 func (c *counter) note(faults []validate.Fault, row records.Row) error {
+	if c.budget != nil {
+		const costOfFault = 10
+		_ = c.budget.spend(costOfFault * len(faults)) // the next batch finds it spent
+	}
 	rejects := func(f validate.Fault) bool { return f.Invalidates() && !c.thresholds[f.Rule] }
 	isInvalid := slices.ContainsFunc(faults, rejects)
 	for _, f := range faults {

@@ -2,10 +2,7 @@ package inspect
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,71 +13,22 @@ import (
 	"github.com/countersign/countersign/internal/valueset"
 )
 
-// A Flaw is an example, or a row of a sample, that its contract does not allow.
-type Flaw struct {
-	Pos contract.Position
-	// Value is equal for the same example, wherever it stands.
-	Value string
-	// Causes has a text for each thing that is wrong with it, which is equal under any version.
-	Causes []string
-	// Reason is a sentence on the first. Remedy is set where the data cannot be read at all.
-	Reason, Remedy string
+// An examiner checks the examples of one contract. It prepares nothing until it meets one.
+type examiner struct {
+	*Budget
+	contract *contract.Contract
+	plans    map[*contract.Model]*Inspection
+	forField func(*contract.Field, string) *validate.Checker
+	flaws    []Flaw
 }
-
-func flawOf(pos contract.Position, value string, faults []validate.Fault) Flaw {
-	flaw, first := Flaw{Pos: pos, Value: value}, faults[0]
-	for _, f := range faults {
-		flaw.Causes = append(flaw.Causes, strings.Join([]string{f.Rule.Field, string(f.Rule.Name), f.Finding()}, " "))
-	}
-	flaw.Reason = first.Rule.Statement() + "."
-	if first.Finding() != "" && !first.Rule.Sensitive {
-		flaw.Reason += " Found " + contract.Quote(first.Finding()) + "."
-	}
-	return flaw
-}
-
-// Unreadable returns the flaw of data that has a problem as a whole.
-func Unreadable(p *contract.Problem) Flaw {
-	return Flaw{Pos: p.Pos, Value: p.Message, Causes: []string{string(p.Code)}, Reason: p.Message, Remedy: p.Remedy}
-}
-
-// Sample returns the invalid rows of some data. A sample is no whole data set and does not age,
-// so what a contract promises of the number of rows or of their times has no bearing on it.
-func Sample(c *contract.Contract, m *contract.Model, name string, data io.Reader, o records.Options) (flaws []Flaw) {
-	in := New(c, m, Options{Reject: func(r Rejection) error {
-		flaws = append(flaws, flawOf(contract.Position{Path: name, Line: int(r.Line), Column: 1}, string(r.Record), r.Reasons))
-		if len(flaws) == mostFlaws {
-			return &contract.Problem{
-				Code: contract.LimitExceeded, Pos: contract.Start(name),
-				Message: fmt.Sprintf("It has %d invalid rows or more.", mostFlaws), Remedy: "Keep fewer rows in it.",
-			}
-		}
-		return nil
-	}})
-	if problem, ok := errors.AsType[*contract.Problem](in.Read(context.Background(), name, data, o)); ok {
-		flaws = append(flaws, Unreadable(problem))
-	}
-	return flaws
-}
-
-// mostFlaws bounds the memory that a sample can take.
-const mostFlaws = 50_000
 
 // Examples returns those of a contract's own that are invalid.
-func Examples(c *contract.Contract) []Flaw {
-	x := &examiner{contract: c, checkers: map[*contract.Model]*validate.Checker{}, ofFields: map[*contract.Field]*validate.Checker{}}
+func (b *Budget) Examples(c *contract.Contract) []Flaw {
+	x := &examiner{Budget: b, contract: c, plans: map[*contract.Model]*Inspection{}, forField: validate.ForFields()}
 	for _, e := range examplesIn(c.Traits) {
-		i := slices.IndexFunc(c.Models, func(m *contract.Model) bool {
-			return strings.EqualFold(m.Name, e.Model) || e.Model == "" && len(c.Models) == 1
-		})
-		if i >= 0 {
-			x.ofModel(c.Models[i], e)
-		} else if e.Model != "" && len(c.Models) > 0 {
-			reason := "There is no model " + contract.Quote(e.Model) + "."
-			x.flaws = append(x.flaws, Flaw{Pos: e.Pos, Value: reason, Causes: []string{reason}, Reason: reason})
-		}
+		x.ofContract(e)
 	}
-	fields := contract.NewClosure()
+	fields, tops := contract.NewClosure(), map[*contract.Field]*contract.Model{}
 	for _, m := range c.Models {
 		whole := m.Whole()
 		fields.Add(whole)
@@ -88,14 +36,22 @@ func Examples(c *contract.Contract) []Flaw {
 		for _, e := range examplesIn(slices.Concat(m.Traits, whole.Traits, cmp.Or(whole.Type.Definition, &contract.Element{}).Traits)) {
 			x.ofModel(m, e)
 		}
+		for _, f := range m.Record.Fields {
+			tops[f] = m
+		}
 	}
-	for f := range fields.Fields {
-		x.ofField(f)
+	maps.DeleteFunc(fields.Fields, func(f *contract.Field, _ bool) bool { return len(examplesIn(f.Traits)) == 0 })
+	for _, f := range slices.SortedFunc(maps.Keys(fields.Fields), func(a, b *contract.Field) int { return byPosition(a.Pos, b.Pos) }) {
+		for _, e := range examplesIn(f.Traits) {
+			x.note(e, x.ofField(f, tops[f], e))
+		}
 	}
-	slices.SortFunc(x.flaws, func(a, b Flaw) int {
-		return cmp.Or(strings.Compare(a.Pos.Path, b.Pos.Path), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column, strings.Compare(a.Reason, b.Reason))
-	})
+	slices.SortStableFunc(x.flaws, func(a, b Flaw) int { return byPosition(a.Pos, b.Pos) })
 	return x.flaws
+}
+
+func byPosition(a, b contract.Position) int {
+	return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column)
 }
 
 func examplesIn(traits []contract.Trait) (all []contract.Example) {
@@ -105,16 +61,56 @@ func examplesIn(traits []contract.Trait) (all []contract.Example) {
 	return all
 }
 
-type examiner struct {
-	contract *contract.Contract
-	checkers map[*contract.Model]*validate.Checker
-	ofFields map[*contract.Field]*validate.Checker
-	flaws    []Flaw
+func (x *examiner) note(e contract.Example, faults []validate.Fault) {
+	if len(faults) > 0 {
+		x.flaws = append(x.flaws, flawOf(e.Pos, valueset.Spell(e.Value), faults))
+	}
 }
 
-func invalidating(faults []validate.Fault) []validate.Fault {
+// check returns the faults that make a value invalid.
+func (x *examiner) check(checker *validate.Checker, v valueset.Value) []validate.Fault {
+	if x.IsSpent() {
+		return nil
+	}
+	faults, steps := checker.Check(nil, v)
+	x.spent += steps
 	return slices.DeleteFunc(faults, func(f validate.Fault) bool { return !f.Invalidates() })
 }
+
+// plan pays for the measuring of a value, and returns nil once the budget is spent.
+func (x *examiner) plan(m *contract.Model, v valueset.Value) *Inspection {
+	if x.plans[m] == nil {
+		x.plans[m] = x.inspection(x.contract, m)
+	}
+	if in := x.plans[m]; in != nil && x.spend(in.stepsToMeasure(len(asText(v)))) == nil {
+		return in
+	}
+	return nil
+}
+
+// brokenPromises returns those of some measures that a record breaks by itself.
+func (p *plan) brokenPromises(record valueset.Value, picks func(*measure) bool) (faults []validate.Fault) {
+	for _, m := range p.measures {
+		if m.observe == nil && m.rule != nil && !m.rule.Warning && picks(m) && m.sample(record).state == faulty {
+			faults = append(faults, validate.Fault{Rule: m.rule, Value: m.show(record)})
+		}
+	}
+	return faults
+}
+
+func (x *examiner) ofContract(e contract.Example) {
+	models := x.contract.Models
+	if i := slices.IndexFunc(models, func(m *contract.Model) bool {
+		return strings.EqualFold(m.Name, e.Model) || e.Model == "" && len(models) == 1
+	}); i >= 0 {
+		x.ofModel(models[i], e)
+	} else if e.Model != "" && len(models) > 0 {
+		reason := "There is no model " + contract.Quote(e.Model) + "."
+		x.flaws = append(x.flaws, Flaw{Pos: e.Pos, Value: reason, Causes: []string{reason}, Reason: reason})
+	}
+}
+
+var link = regexp.MustCompile(`^https?://\S+$`)
 
 // ofModel passes over what else people keep under examples, such as queries and links.
 func (x *examiner) ofModel(m *contract.Model, e contract.Example) {
@@ -123,21 +119,19 @@ func (x *examiner) ofModel(m *contract.Model, e contract.Example) {
 	case m.Whole().Type.Kind == contract.Object && link.MatchString(e.Text):
 	case e.IsTable && x.contract.Format != "jsonschema":
 		x.ofTable(m, e, isSure || x.contract.Format == "dcs")
-	case isSure || resembles(m, e.Value):
-		if x.checkers[m] == nil {
-			x.checkers[m] = validate.New(m)
-		}
-		if faults := invalidating(x.checkers[m].Check(nil, e.Value)); len(faults) > 0 {
-			x.flaws = append(x.flaws, flawOf(e.Pos, valueset.Spell(e.Value), faults))
+	case isSure || x.resembles(m, e.Value):
+		if in := x.plan(m, e.Value); in != nil {
+			x.note(e, append(x.check(in.checker, e.Value), in.brokenPromises(e.Value, func(m *measure) bool { return m.add == nil })...))
 		}
 	}
 }
 
-var link = regexp.MustCompile(`^https?://\S+$`)
-
 // resembles reports whether at least half of a value's keys are fields.
-func resembles(m *contract.Model, v valueset.Value) bool {
+func (x *examiner) resembles(m *contract.Model, v valueset.Value) bool {
 	members, _ := v.(map[string]valueset.Value)
+	if x.spend(len(m.Record.Fields)) != nil {
+		return false
+	}
 	known := 0
 	for _, f := range m.Record.Fields {
 		if _, has := members[f.Name]; has {
@@ -148,49 +142,55 @@ func resembles(m *contract.Model, v valueset.Value) bool {
 }
 
 func (x *examiner) ofTable(m *contract.Model, e contract.Example, isSure bool) {
-	for _, flaw := range Sample(x.contract, m, "example", strings.NewReader(e.Text), records.Options{Untrusted: true}) {
+	for _, flaw := range x.Sample(x.contract, m, "example", strings.NewReader(e.Text), records.Options{Untrusted: true}) {
 		flaw.Pos.Path, flaw.Pos.Line = e.Pos.Path, e.Pos.Line+flaw.Pos.Line-1
 		if flaw.Remedy != "" {
 			flaw.Remedy = "Write it as JSON, or as CSV with a header, decimal points, and dates like `2027-01-31`."
 		}
-		if isSure || flaw.Remedy == "" {
+		if isSure || !flaw.IsOfFile {
 			x.flaws = append(x.flaws, flaw)
 		}
 	}
 }
 
-func (x *examiner) ofField(f *contract.Field) {
-	for _, e := range examplesIn(f.Traits) {
-		of := f
-		// Under the key example, a list has been taken apart.
-		if f.Type.Kind == contract.Array && valueset.KindOf(e.Value) != valueset.Array && !strings.HasPrefix(e.Text, "[") {
-			of = cmp.Or(f.Type.Elem, &contract.Field{})
-		}
-		if faults := x.faultsOf(of, cmp.Or(f.Name, "[]"), e); len(faults) > 0 {
-			x.flaws = append(x.flaws, flawOf(e.Pos, valueset.Spell(e.Value), faults))
-		}
+// ofField takes the model in whose rows the field stands, if it does.
+func (x *examiner) ofField(f *contract.Field, m *contract.Model, e contract.Example) []validate.Fault {
+	name := cmp.Or(f.Name, "[]")
+	// Under the key example, a list has been taken apart.
+	if f.Type.Kind == contract.Array && valueset.KindOf(e.Value) != valueset.Array && !strings.HasPrefix(e.Text, "[") {
+		f, m, name = cmp.Or(f.Type.Elem, &contract.Field{}), nil, name+"[]"
 	}
+	if f.Values != nil {
+		return x.ofSchema(f, name, e.Value)
+	}
+	faultsOf := func(v valueset.Value) []validate.Fault {
+		faults := x.check(x.forField(f, name), v)
+		if m == nil || len(faults) > 0 || len(f.Promises)+len(m.Promises)+len(f.Constraints) == 0 || x.plan(m, v) == nil {
+			return faults
+		}
+		return x.plans[m].brokenPromises(map[string]valueset.Value{name: v}, func(m *measure) bool { return len(m.columns) == 1 && m.columns[0].path == name })
+	}
+	// Outside JSON Schema, quotes make no difference.
+	faults := faultsOf(e.Value)
+	if len(faults) > 0 && e.Text != "" && f.Type.Kind != contract.Untyped {
+		return faultsOf(records.Cell(f, e.Text))
+	}
+	return faults
 }
 
-// faultsOf takes a JSON Schema at its word. In the other formats, quotes make no difference.
-func (x *examiner) faultsOf(f *contract.Field, name string, e contract.Example) []validate.Fault {
-	const steps = 100_000
-	truth := valueset.Maybe
-	if f.Values != nil {
-		truth = f.Values.Has(e.Value, steps)
+// ofSchema goes by the set of a JSON Schema's values, and by the field for the reason and for formats.
+func (x *examiner) ofSchema(f *contract.Field, name string, v valueset.Value) []validate.Fault {
+	const steps = 10_000
+	if x.spend(steps/10) != nil { // most take far fewer
+		return nil
 	}
+	truth := f.Values.Has(v, steps)
 	if truth == valueset.Yes {
 		return nil
 	}
-	if x.ofFields[f] == nil {
-		x.ofFields[f] = validate.ForField(f, name)
-	}
-	faults := invalidating(x.ofFields[f].Check(nil, e.Value))
-	switch {
-	case truth == valueset.No && len(faults) == 0:
-		return []validate.Fault{{Rule: &validate.Rule{Field: name, Name: validate.Condition, Demand: "must keep its schema"}, Value: e.Value}}
-	case len(faults) > 0 && f.Values == nil && e.Text != "":
-		return invalidating(x.ofFields[f].Check(nil, records.Cell(f, e.Text)))
+	faults := x.check(x.forField(f, name), v)
+	if truth == valueset.No && len(faults) == 0 {
+		return []validate.Fault{{Rule: &validate.Rule{Field: name, Name: validate.Condition, Demand: "must keep its schema"}, Value: v}}
 	}
 	return faults
 }

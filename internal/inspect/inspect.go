@@ -44,8 +44,10 @@ type Inspection struct {
 	*plan
 	checks        map[*validate.Rule]*Check
 	rows, invalid int64
-	files         []string
-	notes         []string
+	// budget is set within a review, which has no workers.
+	budget *Budget
+	files  []string
+	notes  []string
 }
 
 // New prepares one against a model of a contract.

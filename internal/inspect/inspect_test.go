@@ -71,6 +71,10 @@ func odcs(text string) string {
 	return "kind: DataContract\nid: t\nschema: [{name: t, properties: [{name: b}, {name: a, " + text + "}]}]"
 }
 func sodaCL(text string) string { return "checks for t:\n  - " + text }
+func soda(text string) string {
+	return "dataset: s/d/t\ncolumns: [{name: b, optional: true}, {name: a, optional: true, " + text + "}]"
+}
+
 func dbt(text string) string {
 	return "models: [{name: t, columns: [{name: b}, {name: a, data_tests: [" + text + "]}]}]"
 }
@@ -135,6 +139,12 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 		{quality("{completeness: a null count < 40%}"), `{"a":1} {"a":1} {}`, `{"a":1} {}`, "quality"},
 		{quality("") + "\nsla: {completeness: '>= 60% of rows non-null on a'}", `{"a":1} {"a":1} {}`, `{"a":1} {}`, "sla"},
 		{column("{type: int, completeness: 60%}"), `{"a":1} {"a":1} {}`, `{"a":1} {}`, "quality a"},
+		{quality("{type: validity, column: s, values: [x], min: 60%}"), `{"s":"x"} {"s":"x"} {"s":"y"}`, `{"s":"y"}`, "quality s"},
+		{quality("{type: uniqueness, column: a, min: 60%}"), `{"a":1} {"a":1} {"a":2}`, `{"a":1} {"a":1}`, "quality a"},
+		{column("{type: int, check: a > 0}"), `{"a":1}`, `{"a":0}`, "condition a"},
+		{"dataContractSpecification: 1.1.0\nid: t\nmodels: {t: {fields: {a: {$ref: '#/definitions/d'}, b: {$ref: '#/definitions/d'}}}}\n" +
+			"definitions: {d: {type: object, fields: {id: {type: int, unique: true}}}}",
+			`{"a":{"id":1},"b":{"id":1}}`, `{"a":{"id":1},"b":{"id":1}} {"a":{"id":2},"b":{"id":1}}`, "unique b.id"},
 		{column("int") + "\nmin_row_count: 1", `{}`, ``, "quality"},
 
 		{odcs("quality: [{metric: nullValues, mustBeLessThan: 2}]"), `{} {"a":1}`, `{} {"a":null}`, "quality a"},
@@ -164,18 +174,25 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 		{sodaCL("schema: {fail: {when required column missing: [a]}}"), `{"a":null}`, `{"b":1}`, "quality a"},
 		{sodaCL("schema: {fail: {when forbidden column present: [a]}}"), `{"b":1}`, `{"a":null}`, "quality a"},
 		{"dataset: s/d/t\ncolumns: [{name: a}]\nchecks: [{schema: }]", `{"a":1}`, `{"a":1,"b":2}`, "unexpected_field"},
+		{soda("missing_values: [N/A], checks: [{missing: }]"), `{"a":"x"}`, `{"a":"N/A"}`, "quality a"},
+		{soda("valid_values: [x], checks: [{invalid: {threshold: {must_be_less_than: 2}}}]"), `{"a":"x"} {"a":"y"}`, `{"a":"y"} {"a":"y"}`, "quality a"},
+		{soda("checks: [{missing: }]") + "\nfilter: b = 1", `{"a":1,"b":1} {"b":2}`, `{"b":1}`, "quality a"},
+		{soda("checks: [{aggregate: {function: avg, threshold: {must_be_less_than: 2}}}]"), `{"a":1} {"a":2}`, `{"a":2}`, "quality a"},
 
 		{dbt("not_null"), `{"a":0}`, `{}`, "quality a"},
 		{dbt("unique"), `{"a":1} {"a":"1"}`, `{"a":"x"} {"a":"x"}`, "quality a"},
 		{dbt("{accepted_values: {values: [1, x]}}"), `{"a":1} {"a":"x"}`, `{"a":"y"}`, "quality a"},
-		{dbt("{not_null: {config: {where: b > 0, error_if: '>1'}}}"), `{"b":0} {"b":0} {"b":1}`, `{"b":1} {"b":1}`, "quality a"},
+		{dbt("{not_null: {config: {where: b > 0, error_if: '>1'}}}"), `{"a":null,"b":0} {"b":0} {"b":1}`, `{"b":1} {"b":1}`, "quality a"},
 		{dbt("{dbt_utils.accepted_range: {min_value: 0, inclusive: false}}"), `{"a":1}`, `{"a":0}`, "quality a"},
 		{dbt("{dbt_utils.expression_is_true: {expression: '> b'}}"), `{"a":2,"b":1}`, `{"a":1,"b":1}`, "quality a"},
 		{dbt("{dbt_utils.not_null_proportion: {at_least: 0.6}}"), `{"a":1} {"a":1} {}`, `{"a":1} {}`, "quality a"},
 		{dbt("{dbt_utils.not_accepted_values: {values: [x]}}"), `{"a":"y"}`, `{"a":"x"}`, "quality a"},
 		{dbt("{dbt_expectations.expect_column_value_lengths_to_equal: {value: 2}}"), `{"a":"ab"}`, `{"a":"a"}`, "quality a"},
 		{"models: [{name: t, columns: [{name: a, constraints: [{type: check, expression: a > 0}]}]}]", `{"a":1}`, `{"a":0}`, "condition a"},
-		{"models: [{name: t, config: {contract: {enforced: true}}, columns: [{name: a}]}]", `{"a":1}`, `{"b":1}`, "unexpected_field"},
+		{"models: [{name: t, config: {contract: {enforced: true}}, columns: [{name: a}]}]", `{"a":1}`, `{"a":1,"b":1}`, "unexpected_field"},
+		{"models: [{name: t, config: {contract: {enforced: true}}, columns: [{name: a}]}]", `{"a":null} {}`, `{} {}`, "required a"},
+		{"models: [{name: t, data_tests: [{dbt_utils.recency: {field: a, datepart: day, interval: 1}}]}]", `{"a":"2027-01-01T00:00:00Z"}`, `{"a":"2026-12-30T00:00:00Z"}`, "quality"},
+		{dbt("not_null"), `{"A":0}`, `{"A":null}`, "quality a"},
 
 		{schema(`"required": ["a"]`), `{"a":null}`, `{}`, "required a"},
 		{schema(`"properties": {"a": {"type": "integer"}}`), `{"a":1,"z":2}`, `{"a":null}`, "not_null a"},
@@ -213,6 +230,9 @@ func TestWhatCannotBeRunNeverPasses(t *testing.T) {
 		quality("{condition: a < 0, action: drop}"):                            "the check",
 		quality("{type: row_count, min: 1, window: 1h}"):                       "its `window` is not understood",
 		quality("{type: null_rate, column: a, max: 5}"):                        "the unit of its threshold",
+		quality("{type: null_rate, column: a, min: 99%}"):                      "its threshold may be of the good rows or of the bad",
+		column("{type: int, must_be_positive: true}"):                          "the key is not understood",
+		"models: [{name: t, columns: [{name: typo, data_tests: [unique]}]}]":   "no row has the field `typo`",
 		quality("{expectation: a > 'x'}"):                                      "it could not be decided for 1 of the rows",
 		odcs("quality: [{metric: nullValues, mustNotBe: 0}]"):                  "its `mustNotBe` is not understood",
 		odcs("quality: [{type: sql, query: SELECT max(a) FROM t, mustBe: 1}]"): "its SQL needs a warehouse",
@@ -262,10 +282,17 @@ func TestWarningsRejectNoRow(t *testing.T) {
 }
 
 func TestSensitiveValuesAreNotShown(t *testing.T) {
-	r := run(t, column("{type: varchar(2), unique: true, pii: true}"), inspect.Options{}, `{"a":"hush"} {"a":"hush"}`)
-	for _, c := range r.Checks {
-		if c.Status == inspect.Failed && len(c.Examples) == 0 || strings.Contains(fmt.Sprint(c.Examples), "hush") || r.Count(inspect.Failed) != 2 {
-			t.Errorf("%s: %+v", c.Name, c.Examples)
+	for text, data := range map[string]string{
+		column("{type: varchar(2), pii: true}"):                                     `{"a":"4711"}`,
+		column("{type: text, unique: true, pii: true}"):                             `{"a":"4711"} {"a":"4711"}`,
+		column("{type: array, max_items: 0, items: {type: text, pii: true}}"):       `{"a":["4711"]}`,
+		column("{type: int, pii: true}") + "\nquality: [{expectation: max(a) < 5}]": `{"a":4711}`,
+	} {
+		r := run(t, text, inspect.Options{}, data)
+		for _, c := range r.Checks {
+			if strings.Contains(fmt.Sprint(c.Examples, c.Observed), "4711") || r.IsMet() {
+				t.Errorf("%s\n%s: %+v %s", text, c.Name, c.Examples, c.Observed)
+			}
 		}
 	}
 }
@@ -324,7 +351,7 @@ func FuzzInspection(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, c := range file.Contracts {
-			inspect.Examples(c)
+			new(inspect.Budget).Examples(c)
 			for _, m := range c.Models {
 				rejected := int64(0)
 				in := inspect.New(c, m, inspect.Options{Now: now, Reject: func(r inspect.Rejection) error {

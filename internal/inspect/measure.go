@@ -21,9 +21,9 @@ type measure struct {
 	rule *validate.Rule
 	// columns are those that it reads.
 	columns []*column
-	// filter, if set, picks the rows that it is about, and rows counts them.
-	filter sqlcond.Condition
-	rows   int64
+	// filters pick the rows that it is about, and rows counts them.
+	filters []sqlcond.Condition
+	rows    int64
 
 	// take is called from any goroutine.
 	take func(record valueset.Value) sample
@@ -61,12 +61,12 @@ type observation struct {
 	text, obstacle string
 }
 
-func (m *measure) sample(record valueset.Value, isObject bool) sample {
-	if !isObject {
+func (m *measure) sample(record valueset.Value) sample {
+	if _, isObject := record.(map[string]valueset.Value); !isObject {
 		return sample{}
 	}
-	if m.filter != nil {
-		switch m.filter(record) {
+	for _, filter := range m.filters {
+		switch filter(record) {
 		case sqlcond.Undecided:
 			return sample{state: undecided}
 		case sqlcond.False, sqlcond.Null:
@@ -206,7 +206,11 @@ func (d *draft) aggregate(function string, ofLength bool) error {
 		case function == "avg":
 			return d.compared(new(big.Rat).Quo(total, big.NewRat(count, 1)), "")
 		}
-		return d.compared(total, "")
+		o := d.compared(total, "")
+		if c.isSensitive && !ofLength && function != "sum" {
+			o.text = "a value that is not shown"
+		}
+		return o
 	}
 	return d.needs(contract.Count)
 }
@@ -243,6 +247,9 @@ func (d *draft) freshness() error {
 		age := new(big.Rat).Sub(validate.Seconds(d.now), validate.Seconds(latest))
 		o := d.compared(age, "")
 		o.text = fmt.Sprintf("%s as the latest, %s", latest.UTC().Format(time.RFC3339), spellAge(d.now.Sub(latest)))
+		if c.isSensitive {
+			o.text = "a time that is not shown"
+		}
 		return o
 	}
 	return d.needs(contract.Seconds)
@@ -261,7 +268,6 @@ func spellAge(age time.Duration) string {
 
 // compared holds a value against the promise's range.
 func (d *draft) compared(value *big.Rat, unit string) observation {
-	point := &contract.Bound{Value: value}
 	text := value.FloatString(4)
-	return observation{holds: contract.Range{Min: point, Max: point}.Within(d.limit), text: strings.TrimSuffix(strings.TrimRight(text, "0"), ".") + unit}
+	return observation{holds: d.limit.Has(value), text: strings.TrimSuffix(strings.TrimRight(text, "0"), ".") + unit}
 }

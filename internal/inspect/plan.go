@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/format/metric"
 	"github.com/countersign/countersign/internal/records"
 	"github.com/countersign/countersign/internal/validate"
+	"github.com/countersign/countersign/internal/valueset"
 )
 
 // A plan is all that a contract asks of the data of one model.
@@ -28,55 +30,93 @@ type plan struct {
 	thresholds map[*validate.Rule]bool
 	// further holds, by their names in lower case, the fields that only a rule names.
 	further map[string]*column
+	// presence counts, by path, the rows that have a column.
+	presence map[string]*measure
+	// validity holds, by name, the columns of Soda's with what they say is valid.
+	validity map[string]*contract.Field
+	// within holds the fields being planned and, past mostPaths, all that are.
+	within map[*contract.Field]bool
+	// size counts the steps of making the plan, and stepsOfMeasures those of a row under the measures.
+	size, stepsOfMeasures int
+	// statesOfMeasures is the size of all their patterns.
+	statesOfMeasures int
 }
 
 func newPlan(c *contract.Contract, m *contract.Model, now time.Time) *plan {
-	m = closed(c, m)
+	m, validity := withoutValidity(c, validate.Closed(c, m))
 	p := &plan{
 		contract: c, model: m, now: now, checker: validate.ForDataSet(m),
 		shape:    records.Shape{Whole: m.Whole(), Kinds: map[string]contract.Kind{}},
 		readable: &validate.Rule{Name: Readable, Demand: "must be readable", Pos: m.Pos},
 		labels:   map[*validate.Rule]string{}, thresholds: map[*validate.Rule]bool{}, further: map[string]*column{},
+		presence: map[string]*measure{}, validity: validity, within: map[*contract.Field]bool{},
 	}
 	p.rules = append([]*validate.Rule{p.readable}, p.checker.Rules...)
 	p.element(&m.Element, nil)
-	p.walk(m.Whole(), nil, map[*contract.Field]bool{})
+	p.walk(m.Whole(), nil)
+	if validate.IsEnforced(c) {
+		p.requireColumns()
+	}
 	for _, promise := range c.Promises {
 		p.contractPromise(promise)
 	}
 	for _, t := range c.Traits {
-		if t.Kind == contract.Opaque && !t.Default {
+		if t.Kind == contract.Opaque && !t.Default && !p.isFilter(t) {
 			p.unknownKey(t, nil)
 		}
 	}
+	p.size += len(p.rules)
 	return p
 }
 
-// closed forbids further columns where dbt or Soda would.
-func closed(c *contract.Contract, m *contract.Model) *contract.Model {
-	isEnforced := c.Format == "dbt" && (&contract.Element{Traits: c.Traits}).Trait("enforcement") == "true"
-	if !isEnforced && !slices.ContainsFunc(m.Promises, isSchemaCheck) || len(m.Record.Fields) == 0 {
-		return m
-	}
-	strict := *m
-	strict.Extra, strict.Promises = contract.Permit{State: contract.Forbidden}, slices.DeleteFunc(slices.Clone(m.Promises), isSchemaCheck)
-	if m.Value != nil {
-		whole := *m.Value
-		whole.Type.Extra, strict.Value = strict.Extra, &whole
-	}
-	return &strict
+// stepsToMeasure is the most work that the measures can take on a row of some bytes.
+func (p *plan) stepsToMeasure(bytes int) int {
+	return p.stepsOfMeasures + valueset.StepsOfMatch(p.statesOfMeasures, bytes)
 }
 
-func isSchemaCheck(p contract.Promise) bool {
-	return p.Metric == "schema" && p.Terms == "" && p.Severity >= contract.Failing
+// withoutValidity takes from Soda's columns what they say is valid, where a check says how much may be otherwise.
+func withoutValidity(c *contract.Contract, m *contract.Model) (*contract.Model, map[string]*contract.Field) {
+	if c.Format != "soda" {
+		return m, nil
+	}
+	bare, validity := *m, map[string]*contract.Field{}
+	bare.Record = &contract.Record{Derived: true, Fields: slices.Clone(m.Record.Fields)}
+	for i, f := range m.Record.Fields {
+		if slices.ContainsFunc(f.Promises, func(p contract.Promise) bool { return p.Metric == metric.Invalid && p.Values == nil && p.Terms == "" }) {
+			plain := *f
+			plain.Enum, plain.Constraints = nil, nil
+			validity[f.Name], bare.Record.Fields[i] = f, &plain
+		}
+	}
+	return &bare, validity
 }
+
+// isFilter reports whether a trait picks the rows that all of Soda's checks are about.
+func (p *plan) isFilter(t contract.Trait) bool {
+	return p.contract.Format == "soda" && (t.Name == "filter" || t.Name == "filter_sql")
+}
+
+func (p *plan) requireColumns() {
+	for _, f := range p.model.Record.Fields {
+		if !validate.MustBePresent(f) {
+			at := topColumn(p.model.Record, f)
+			d := &draft{plan: p, at: at, measure: &measure{rule: at.rule(validate.Required, f.Pos, "must be in the data set")}}
+			d.finish(d.occurs(true))
+		}
+	}
+}
+
+// A definition is planned anew for each of so many paths.
+const mostPaths = 20_000
 
 // walk plans what a field and those within it say beyond what the checker runs. A record as a whole has no column.
-func (p *plan) walk(f *contract.Field, at *column, seen map[*contract.Field]bool) {
-	if seen[f] {
+func (p *plan) walk(f *contract.Field, at *column) {
+	if p.within[f] {
 		return
 	}
-	seen[f] = true
+	p.size++
+	p.within[f] = true
+	defer func() { p.within[f] = p.size > mostPaths }()
 	p.element(&f.Element, at)
 	for _, k := range f.Constraints {
 		if k.Name == "check constraint" {
@@ -85,11 +125,11 @@ func (p *plan) walk(f *contract.Field, at *column, seen map[*contract.Field]bool
 	}
 	if r := f.Type.Record; r != nil {
 		for _, member := range r.Fields {
-			p.walk(member, at.member(r, member), seen)
+			p.walk(member, at.member(r, member))
 		}
 	}
 	for _, inner := range f.Within() {
-		p.walk(inner, at.item(inner), seen)
+		p.walk(inner, at.item(inner))
 	}
 }
 
@@ -98,17 +138,41 @@ func (p *plan) element(e *contract.Element, at *column) {
 		p.key(k, at)
 	}
 	for _, promise := range e.Promises {
-		// The checker runs these where it meets the field.
-		if at != nil && at.isNested && promise.IsAbsolute() && (promise.Values != nil || promise.Metric == contract.MetricNulls) {
-			continue
+		isOfChecker := at != nil && at.isNested && promise.IsAbsolute() && (promise.Values != nil || promise.Metric == contract.MetricNulls) ||
+			validate.IsSchemaCheck(promise) && p.model.Extra.State == contract.Forbidden
+		if !isOfChecker && !p.isOfAnother(promise) {
+			p.promise(promise, at)
 		}
-		p.promise(promise, at)
 	}
 	for _, t := range e.Traits {
-		if !t.Default && (t.Kind == contract.Suspect || t.Kind == contract.Opaque && e == &p.model.Element) {
+		switch {
+		case t.Default:
+		case t.Name == "check" && t.Kind == contract.Metadata:
+			p.checkConstraint(contract.Constraint{Value: t.Value, Pos: t.Pos}, at)
+		case t.Kind == contract.Suspect, t.Kind == contract.Opaque && e == &p.model.Element, t.Kind == contract.Metadata && at != nil && soundsLikeARule(t.Name):
 			p.unknownKey(t, at)
 		}
 	}
+}
+
+var ruleWords = strings.Fields("check must expect assert valid invalid allow not non empty positive negative greater less between min max minimum maximum match matches regex starts ends")
+
+// soundsLikeARule judges a field's key that a review takes for a remark.
+func soundsLikeARule(key string) bool {
+	return !strings.Contains(key, " ") && slices.ContainsFunc(metric.Words(key), func(word string) bool { return slices.Contains(ruleWords, word) })
+}
+
+// isOfAnother reports whether a check "for each dataset" names another one.
+func (p *plan) isOfAnother(promise contract.Promise) bool {
+	return p.contract.Format == "sodacl" && !p.model.Unnamed && slices.ContainsFunc(promise.Arguments, func(a contract.Argument) bool {
+		scope, _ := a.Value.(string)
+		return a.Key == contract.ArgScope && plainName.MatchString(scope) && !p.isOwnScope(a)
+	})
+}
+
+func (p *plan) isOwnScope(a contract.Argument) bool {
+	scope, _ := a.Value.(string)
+	return a.Key == contract.ArgScope && strings.EqualFold(strings.TrimPrefix(scope, "include "), p.model.Name)
 }
 
 func (p *plan) unknownKey(t contract.Trait, at *column) {
@@ -119,7 +183,9 @@ func (p *plan) unknownKey(t contract.Trait, at *column) {
 
 // checkConstraint takes over one of dbt's from the checker, which knows no SQL.
 func (p *plan) checkConstraint(k contract.Constraint, at *column) {
-	p.rules = slices.DeleteFunc(p.rules, func(r *validate.Rule) bool { return r.Pos == k.Pos && r.Obstacle != "" })
+	p.rules = slices.DeleteFunc(p.rules, func(r *validate.Rule) bool {
+		return r.Pos == k.Pos && r.Obstacle != "" && r.Field == cmp.Or(at, &column{}).path
+	})
 	d := &draft{plan: p, measure: &measure{rule: at.rule(validate.Condition, k.Pos, "must keep "+contract.Quote(k.Value))}}
 	d.finish(d.condition(k.Value, true))
 }

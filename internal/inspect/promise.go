@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
 
@@ -23,6 +22,8 @@ type draft struct {
 	at     *column
 	field  string
 	metric string
+	// isRate is set where the metric's name says that it is a share.
+	isRate bool
 	limit  contract.Range
 	values *contract.Enum
 	// arguments are those that nothing has used yet. One that is left keeps the rule from running.
@@ -30,9 +31,11 @@ type draft struct {
 }
 
 var (
-	errOtherData = errors.New("it needs another data set")
-	errNoField   = errors.New("it names no field")
-	errInArray   = errors.New("its field lies within an array, a map or a union")
+	errOtherData   = errors.New("it needs another data set")
+	errNoThreshold = errors.New("it has no threshold")
+	errUnit        = errors.New("the unit of its threshold is not clear")
+	errNoField     = errors.New("it names no field")
+	errInArray     = errors.New("its field lies within an array, a map or a union")
 )
 
 func (p *plan) promise(promise contract.Promise, at *column) {
@@ -43,19 +46,22 @@ func (p *plan) promise(promise contract.Promise, at *column) {
 	d.rule.Field, d.rule.Warning = cmp.Or(promise.Field, d.rule.Field), promise.Severity < contract.Failing
 	d.rule.OfDataSet = err != nil || d.observe != nil
 	promise.Field = ""
-	d.rule.Demand, p.labels[d.rule] = "must keep "+contract.Quote(describe(promise)), promise.Name
+	d.rule.Demand, p.labels[d.rule] = cmp.Or(d.rule.Demand, "must keep "+contract.Quote(describe(promise))), promise.Name
 	d.finish(err)
 }
 
 func (d *draft) load(p contract.Promise) {
 	d.field, d.metric, d.limit, d.values = cmp.Or(p.Field, d.field), contract.LastPart(p.Metric), p.Range, p.Values
-	d.arguments = append(d.arguments, p.Arguments...)
+	d.arguments = slices.DeleteFunc(slices.Concat(d.arguments, p.Arguments), d.isOwnScope)
 }
 
 // describe prefers a promise's own words.
 func describe(p contract.Promise) string {
 	if len(p.Arguments) == 1 && p.Arguments[0].Key == contract.ArgStatement && p.Metric == "" && p.Filter == "" {
 		return fmt.Sprint(p.Arguments[0].Value)
+	}
+	if len(p.Arguments) == 1 && p.Arguments[0].Key == "query" {
+		p.Terms = fmt.Sprint(p.Arguments[0].Value)
 	}
 	return diff.DescribePromise(p)
 }
@@ -64,7 +70,13 @@ func (d *draft) runPromise(p contract.Promise) error {
 	if p.Terms != "" && len(p.Arguments) == 0 {
 		return errors.New("it is not understood")
 	}
-	for _, filter := range []string{p.Filter, d.text("filter", "where", "row_condition")} {
+	filters := []string{p.Filter, d.text("filter", "where", "row_condition")}
+	for _, t := range d.contract.Traits {
+		if d.isFilter(t) {
+			filters = append(filters, t.Value)
+		}
+	}
+	for _, filter := range filters {
 		if err := d.restrict(filter); err != nil {
 			return fmt.Errorf("its filter cannot be run: %w", err)
 		}
@@ -82,7 +94,7 @@ func (d *draft) runPromise(p contract.Promise) error {
 	if engine := d.text("engine"); err != nil && engine != "" {
 		return fmt.Errorf("it is for the engine %s", contract.Quote(engine))
 	}
-	if err == nil && len(d.arguments) > 0 {
+	if len(d.arguments) > 0 && (err == nil || errors.Is(err, errNoThreshold)) {
 		return fmt.Errorf("its %s is not understood", contract.Quote(d.arguments[0].Key))
 	}
 	return err
@@ -96,6 +108,10 @@ func (d *draft) finish(obstacle error) {
 		return
 	}
 	d.rule.Sensitive = slices.ContainsFunc(d.columns, func(c *column) bool { return c.isSensitive })
+	for _, c := range d.columns {
+		d.watch(c)
+	}
+	d.stepsOfMeasures += 1 + len(d.columns)
 	d.measures, d.thresholds[d.rule] = append(d.measures, d.measure), d.observe != nil
 }
 
@@ -178,7 +194,6 @@ func (d *draft) targets(names []string) (columns []*column, _ error) {
 func (d *draft) named() (names []string) {
 	for _, text := range d.texts(contract.ArgColumns, "properties", "fields", "combination_of_columns", "column_list") {
 		for name := range strings.SplitSeq(text, ",") {
-			name, _, _ = strings.Cut(name, "::") // a cast
 			names = append(names, strings.TrimSpace(name))
 		}
 	}
@@ -201,58 +216,4 @@ func (d *draft) expect(c *column, kind contract.Kind) {
 	if !c.isNested {
 		d.shape.Kinds[c.field.Name] = kind
 	}
-}
-
-func (d *draft) isIn(dimension contract.Dimension) bool {
-	return d.limit.Comparable(contract.Range{Min: &contract.Bound{Value: big.NewRat(1, 1), Dimension: dimension}})
-}
-
-// needs checks that the promise has a threshold, in the unit of what is measured.
-func (d *draft) needs(dimension contract.Dimension) error {
-	switch {
-	case d.limit.IsZero():
-		return errors.New("it has no threshold")
-	case !d.isIn(dimension):
-		return errors.New("the unit of its threshold is not clear")
-	}
-	return nil
-}
-
-// countFaults holds the number or the share of faulty rows against the threshold. Where that
-// allows none, or there is none, the rule is one for each row.
-func (d *draft) countFaults(isRate bool) error {
-	identity := d.limit.Identity()
-	isFraction := func(b *contract.Bound) bool { return b != nil && !b.Value.IsInt() }
-	switch {
-	case d.limit.IsZero() || identity == "..0" || identity == "0..0":
-	case d.isIn(contract.Percent):
-		d.observe = func(t tally) observation { return d.compared(percent(t.faulty, t.rows), "%") }
-	case !d.isIn(contract.Count), isRate && d.limit.Max != nil && d.limit.Max.Value.Cmp(big.NewRat(1, 1)) >= 0:
-		return errors.New("the unit of its threshold is not clear")
-	case isRate || isFraction(d.limit.Max):
-		d.observe = func(t tally) observation { return d.compared(big.NewRat(t.faulty, max(t.rows, 1)), "") }
-	default:
-		d.observe = func(t tally) observation { return d.compared(big.NewRat(t.faulty, 1), "") }
-	}
-	return nil
-}
-
-// countSound does so for the share of the other rows.
-func (d *draft) countSound() error {
-	if identity := d.limit.Identity(); d.limit.IsZero() || identity == "100%.." || identity == "100%..100%" {
-		return nil
-	}
-	d.observe = func(t tally) observation {
-		switch {
-		case t.rows == 0:
-			return observation{obstacle: "there are no rows"}
-		case d.isIn(contract.Percent):
-			return d.compared(percent(t.rows-t.faulty, t.rows), "%")
-		}
-		return d.compared(big.NewRat(t.rows-t.faulty, t.rows), "")
-	}
-	if d.isIn(contract.Percent) {
-		return nil
-	}
-	return d.needs(contract.Count)
 }

@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -32,10 +33,10 @@ func (in *Inspection) Read(ctx context.Context, name string, file io.Reader, o r
 	if err != nil {
 		return err
 	}
-	defer reader.Close()
 	in.files = append(in.files, name)
 	c := &counter{Inspection: in, reader: reader, decode: reader.NewDecoder(), place: Place{File: name}}
 	if in.Workers == 0 {
+		defer reader.Close()
 		err = c.alone()
 	} else {
 		err = c.withWorkers(ctx)
@@ -51,12 +52,19 @@ func (in *Inspection) Read(ctx context.Context, name string, file io.Reader, o r
 
 func (c *counter) alone() (err error) {
 	for b := new(batch); err == nil; err = c.count(b) {
-		b.fill(c.reader)
+		b.fill(c.reader, c.batchRows())
 		c.examine(b, c.decode)
 	}
 	return err
 }
 
+// batchRows keeps a batch small in which every row may break every rule.
+func (p *plan) batchRows() int {
+	const mostRows, mostFaults = 2048, 200_000
+	return max(1, min(mostRows, mostFaults/len(p.rules)))
+}
+
+// withWorkers leaves the reader behind after an error, since it may be waiting for input.
 func (c *counter) withWorkers(ctx context.Context) error {
 	// The batches go round, which bounds the memory.
 	size := 2*c.Workers + 2
@@ -66,9 +74,10 @@ func (c *counter) withWorkers(ctx context.Context) error {
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
+		defer c.reader.Close()
 		defer close(unchecked)
 		for b := range idle {
-			b.fill(c.reader)
+			b.fill(c.reader, c.batchRows())
 			isLast := b.err != nil
 			unchecked <- b
 			ordered <- b
@@ -86,17 +95,18 @@ func (c *counter) withWorkers(ctx context.Context) error {
 			}
 		})
 	}
+	defer close(idle)
 	for {
 		select {
 		case <-ctx.Done():
-			// The reader may be waiting for input, and is left behind.
-			close(idle)
 			return ctx.Err()
 		case b := <-ordered:
 			<-b.checked
-			if err := c.count(b); err != nil {
-				close(idle)
+			err := c.count(b)
+			if errors.Is(err, io.EOF) {
 				running.Wait()
+			}
+			if err != nil {
 				return err
 			}
 			idle <- b
@@ -104,8 +114,8 @@ func (c *counter) withWorkers(ctx context.Context) error {
 	}
 }
 
-func (b *batch) fill(r records.Reader) {
-	const mostRows, mostBytes = 2048, 256 << 10
+func (b *batch) fill(r records.Reader, mostRows int) {
+	const mostBytes = 256 << 10
 	clear(b.rows)
 	b.rows, b.err = b.rows[:0], nil
 	for size := 0; len(b.rows) < mostRows && size < mostBytes; {
@@ -118,41 +128,51 @@ func (b *batch) fill(r records.Reader) {
 }
 
 // examine does all that needs no other row.
-func (p *plan) examine(b *batch, decode records.Decoder) {
+func (in *Inspection) examine(b *batch, decode records.Decoder) {
 	clear(b.faults)
 	b.faults, b.ends, b.samples = b.faults[:0], b.ends[:0], b.samples[:0]
 	for i, row := range b.rows {
 		record, err := decode(row)
+		steps := 0
+		switch broken, isBroken := errors.AsType[records.Broken](err); {
+		case err == nil:
+			b.faults, steps = in.check(b.faults, record)
+		case isBroken:
+			b.faults, err = append(b.faults, validate.Fault{Rule: in.readable, Value: validate.Remark(broken)}), nil
+		case in.budget != nil: // in a sample, one ambiguous cell must not hide the rest
+			b.faults, err = append(b.faults, validate.Fault{Rule: in.readable, Value: err}), nil
+		}
+		if err == nil && in.budget != nil {
+			const bytesForStep = 8
+			err = in.budget.spend(steps + in.stepsToMeasure(row.Size) + row.Size/bytesForStep)
+		}
 		if err != nil {
-			broken, isBroken := errors.AsType[records.Broken](err)
-			if !isBroken {
-				b.rows, b.err = b.rows[:i], err
-				return
-			}
-			b.faults = append(b.faults, validate.Fault{Rule: p.readable, Value: validate.Remark(broken)})
-		} else {
-			b.faults = p.check(b.faults, record)
+			b.rows, b.err = b.rows[:i], err
+			return
 		}
 		b.ends = append(b.ends, len(b.faults))
-		_, isObject := record.(map[string]valueset.Value)
-		for _, m := range p.measures {
-			b.samples = append(b.samples, m.sample(record, isObject))
+		for _, m := range in.measures {
+			b.samples = append(b.samples, m.sample(record))
 		}
 	}
 }
 
-// check keeps only the faults that tell something, and no value that the decoder will use again.
-func (p *plan) check(faults []validate.Fault, record valueset.Value) []validate.Fault {
+// check keeps only the faults that tell something. Of a value that holds others it keeps
+// nothing: those may be sensitive, and the decoder uses a row's map again.
+func (p *plan) check(faults []validate.Fault, record valueset.Value) (_ []validate.Fault, steps int) {
 	kept := len(faults)
-	faults = p.checker.Check(faults, record)
+	faults, steps = p.checker.Check(faults, record)
 	for _, f := range faults[kept:] {
-		if _, isObject := f.Value.(map[string]valueset.Value); isObject {
+		switch v := f.Value.(type) {
+		case map[string]valueset.Value:
 			f.Value = validate.Remark("an object")
+		case []valueset.Value:
+			f.Value = validate.Remark(fmt.Sprint("an array of ", len(v)))
 		}
 		if !f.Undecided || f.Rule.Obstacle == "" {
 			faults[kept] = f
 			kept++
 		}
 	}
-	return faults[:kept]
+	return faults[:kept], steps
 }

@@ -17,6 +17,10 @@ import (
 )
 
 func (d *draft) parse(text string) (sqlcond.Condition, error) {
+	d.stepsOfMeasures += len(text)
+	if strings.Contains(strings.ToLower(text), "like") {
+		d.statesOfMeasures += len(text)
+	}
 	return sqlcond.Parse(text, sqlcond.Scope{Now: d.now, Field: func(name string) func(valueset.Value) valueset.Value {
 		c := d.use(name)
 		if c == nil {
@@ -41,11 +45,8 @@ func (d *draft) restrict(filter string) error {
 	if filter == "" {
 		return nil
 	}
-	if d.filter != nil {
-		return errors.New("there are two")
-	}
-	var err error
-	d.filter, err = d.parse(filter)
+	picks, err := d.parse(filter)
+	d.filters = append(d.filters, picks)
 	return err
 }
 
@@ -104,7 +105,11 @@ func (d *draft) query(text, statement string) error {
 	if m[2] == "" {
 		return d.rowCount()
 	}
-	return cmp.Or(d.needs(contract.Count), d.condition(ownField.ReplaceAllLiteralString(m[2], d.quotedField()), false), d.countFaults(false))
+	condition := ownField.ReplaceAllLiteralString(m[2], d.quotedField())
+	if !d.limit.IsZero() && d.allowsNone() {
+		return d.condition(condition, false)
+	}
+	return then(d.restrict(condition), d.rowCount)
 }
 
 // statement runs a promise in words, where those are a check of SodaCL, a condition, or a usual wording.
@@ -127,7 +132,7 @@ func (d *draft) statement(text string, p contract.Promise) error {
 	}
 	check := sodacl.Promises(countOfAll.ReplaceAllString(text, "row_count"), nil, p.Pos)[0]
 	isCall := check.Field != "" || len(check.Arguments) > 0 || check.Metric == "row count" && follow(d.model.Record, []string{p.Lead}) == nil
-	if !check.Range.IsZero() && isCall && !strings.HasPrefix(check.Metric, "len") {
+	if !check.Range.IsZero() && isCall {
 		inner := &draft{plan: d.plan, measure: d.measure, at: d.at, arguments: slices.Clone(d.arguments)}
 		if inner.try(check) {
 			d.arguments = inner.arguments

@@ -32,13 +32,19 @@ type spelling struct {
 func (c *csvReader) learnSpelling() {
 	marks, orders := map[byte]int{}, make([]dateOrder, len(c.columns))
 	var inFile dateOrder
+	dotted := 0 // numbers such as 1.500, which a stray comma must not turn into thousands
 	for i, col := range c.columns {
 		kind := kindOf(col.field)
 		for _, row := range c.ahead {
 			switch {
 			case row.broken != "":
 			case kind.IsNumber():
-				marks[decimalMarkOf(strings.TrimSpace(row.cells[i]))]++
+				text := strings.TrimSpace(row.cells[i])
+				mark := decimalMarkOf(text)
+				if mark == 0 && strings.Contains(text, ".") && numberIn(text, '.') != "" {
+					dotted++
+				}
+				marks[mark]++
 			case kind == contract.Date || kind == contract.Timestamp:
 				orders[i] |= orderOf(strings.TrimSpace(row.cells[i]))
 			}
@@ -48,7 +54,7 @@ func (c *csvReader) learnSpelling() {
 	s := spelling{decimal: c.decimal, layouts: c.dateLayouts, countsDays: c.countsDays}
 	switch {
 	case s.decimal != 0:
-	case marks[','] > marks['.']:
+	case marks[','] > marks['.'] && marks[','] >= dotted:
 		s.decimal, c.notes = ',', append(c.notes, "Numbers were read with a decimal comma.")
 	case marks['.'] > 0:
 		s.decimal = '.'
@@ -58,7 +64,7 @@ func (c *csvReader) learnSpelling() {
 	}
 	for i := range c.columns {
 		s.order = cmp.Or(orders[i], inFile)
-		c.columns[i].cellReader = s.reader(c.columns[i].field, c.delimiter == ';')
+		c.columns[i].cellReader = s.reader(c.columns[i].field, c.delimiter == ';' || marks[','] > 0)
 	}
 }
 
@@ -69,8 +75,10 @@ func kindOf(f *contract.Field) contract.Kind {
 	}
 	for _, k := range f.Constraints {
 		switch isText := f.Type.Kind == contract.String || f.Type.Kind == contract.Untyped; {
-		case isText && k.Name == "format" && (k.Value == "date" || k.Value == "date-time"):
-			return map[string]contract.Kind{"date": contract.Date, "date-time": contract.Timestamp}[k.Value]
+		case isText && k.Name == "format" && k.Value == "date":
+			return contract.Date
+		case isText && k.Name == "format" && k.Value == "date-time":
+			return contract.Timestamp
 		case f.Type.Kind == contract.Untyped && (k.Limit != nil || k.Step != nil):
 			return contract.Number
 		}
@@ -100,9 +108,15 @@ func (s spelling) reader(f *contract.Field, commaIsLikely bool) cellReader {
 	return nil
 }
 
-var booleans = map[string]valueset.Value{
-	"true": true, "t": true, "yes": true, "y": true, "1": true, "false": false, "f": false, "no": false, "n": false, "0": false,
-}
+// booleans has also the words that Excel saves in its most used languages.
+var booleans = func() map[string]valueset.Value {
+	all := map[string]valueset.Value{}
+	for pair := range strings.FieldsSeq("true/false t/f yes/no y/n 1/0 wahr/falsch vrai/faux verdadero/falso verdadeiro/falso vero/falso waar/onwaar") {
+		yes, no, _ := strings.Cut(pair, "/")
+		all[yes], all[no] = true, false
+	}
+	return all
+}()
 
 func nested(text string) (valueset.Value, *ambiguity) {
 	if text[0] != '{' && text[0] != '[' {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/validate"
 	"github.com/countersign/countersign/internal/valueset"
 )
 
@@ -101,7 +102,7 @@ func (c *csvReader) findHeader(top []string, known directory) (at int) {
 	for i, line := range top {
 		for _, delimiter := range delimiters {
 			s := splitter{delimiter: delimiter, padded: true}
-			s.take(asUTF8(line))
+			s.take(asUTF8(line[:min(len(line), 1<<20)]))
 			named := map[*contract.Field]bool{nil: true}
 			for _, f := range known.fields(s.cells) {
 				named[f] = true
@@ -117,12 +118,17 @@ func (c *csvReader) findHeader(top []string, known directory) (at int) {
 	return at
 }
 
+const mostColumns = 50_000
+
 func (c *csvReader) nameColumns(header Row, known directory) error {
 	for _, cell := range header.cells {
 		c.headings = append(c.headings, strings.TrimSpace(cell))
 	}
 	for len(c.headings) > 0 && c.headings[len(c.headings)-1] == "" {
 		c.headings = c.headings[:len(c.headings)-1]
+	}
+	if len(c.headings) > mostColumns {
+		return c.problem(contract.LimitExceeded, header.Line, fmt.Sprintf("The header has more than %d columns.", mostColumns), "Check the delimiter and the line ends.")
 	}
 	seen := map[string]bool{}
 	for i, f := range known.fields(c.headings) {
@@ -147,7 +153,7 @@ func (c *csvReader) read() (Row, error) {
 		case isBlank(row.cells) && (len(c.columns) > 1 || row.text != `""`):
 			continue
 		case !fits(row.cells, len(c.columns)):
-			row.broken = Broken(fmt.Sprintf("the row has %d cells, and the header %d", len(row.cells), len(c.columns)))
+			row.cells, row.broken = nil, Broken(fmt.Sprintf("the row has %d cells, and the header %d", len(row.cells), len(c.columns)))
 		case len(c.columns) > 1 && slices.Equal(row.cells, c.headings):
 			continue
 		}
@@ -178,9 +184,7 @@ func (c *csvReader) NewDecoder() Decoder {
 			col := &c.columns[i]
 			v, doubt := c.cell(col, row.cells[i])
 			if doubt != nil {
-				return nil, c.problem(contract.InvalidValue, row.Line,
-					fmt.Sprintf("In the column %s, %s %s.", contract.Quote(col.name), contract.Quote(row.cells[i]), doubt.cause),
-					"Settle it with "+c.advice(doubt.setting, doubt.choices...)+".")
+				return nil, c.ambiguous(row, i, doubt)
 			}
 			if v != nil || !col.unnamed && !omitsNull(col.field) {
 				record[col.name] = v
@@ -188,6 +192,15 @@ func (c *csvReader) NewDecoder() Decoder {
 		}
 		return record, nil
 	}
+}
+
+func (c *csvReader) ambiguous(row Row, column int, doubt *ambiguity) error {
+	cell := contract.Quote(row.cells[column])
+	if validate.IsSensitive(c.columns[column].field) {
+		cell = "a cell"
+	}
+	return c.problem(contract.InvalidValue, row.Line, fmt.Sprintf("In the column %s, %s %s.", contract.Quote(c.columns[column].name), cell, doubt.cause),
+		"Settle it with "+c.advice(doubt.setting, doubt.choices...)+".")
 }
 
 var nullWords = []string{"null", "n/a", "na", "#n/a", `\n`, "none", "nan", "nil", "-"}

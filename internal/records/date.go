@@ -146,6 +146,9 @@ func (s spelling) date(text string) (_ time.Time, ok bool, _ *ambiguity) {
 	case order == 0 && (first > 12 || second > 12 || first*second == 0):
 		return time.Time{}, false, nil
 	case len(year) == 2:
+		if order != 0 {
+			choices = choices[order-dayFirst:][:1]
+		}
 		return time.Time{}, false, &ambiguity{"has no century", DateFormat, choices}
 	case order == 0 && first != second:
 		return time.Time{}, false, &ambiguity{"may have the day or the month first", DateFormat, choices}

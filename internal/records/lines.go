@@ -11,7 +11,6 @@ import (
 // lines reads a file line by line.
 type lines struct {
 	*source
-	end byte
 	// number is that of the last line given.
 	number int
 	// again holds the lines that were put back, the next one last.
@@ -19,11 +18,30 @@ type lines struct {
 }
 
 func newLines(s *source) *lines {
-	l := &lines{source: s, end: '\n'}
-	if bytes.IndexByte(s.head, '\n') < 0 && bytes.IndexByte(s.head, '\r') >= 0 {
-		l.end = '\r'
+	if i := bytes.IndexAny(s.head, "\r\n"); i >= 0 && s.head[i] == '\r' && !bytes.HasPrefix(bytes.TrimLeft(s.head[i:], "\r"), []byte("\n")) {
+		s.in = bufio.NewReader(&oldLineEnds{Reader: s.in})
 	}
-	return l
+	return &lines{source: s}
+}
+
+// oldLineEnds makes a line feed of each carriage return, and of the two together.
+type oldLineEnds struct {
+	io.Reader
+	last byte
+}
+
+func (r *oldLineEnds) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	kept := p[:0]
+	for _, c := range p[:n] {
+		if c == '\r' {
+			kept = append(kept, '\n')
+		} else if c != '\n' || r.last != '\r' {
+			kept = append(kept, c)
+		}
+		r.last = c
+	}
+	return len(kept), err
 }
 
 // next returns a line without its end.
@@ -34,11 +52,11 @@ func (l *lines) next() (string, error) {
 		l.again = l.again[:last]
 		return line, nil
 	}
-	line, err := l.in.ReadSlice(l.end)
+	line, err := l.in.ReadSlice('\n')
 	if errors.Is(err, bufio.ErrBufferFull) {
 		long := bytes.Clone(line)
 		for errors.Is(err, bufio.ErrBufferFull) && len(long) <= MaxBytes+len("\r") {
-			line, err = l.in.ReadSlice(l.end)
+			line, err = l.in.ReadSlice('\n')
 			long = append(long, line...)
 		}
 		line = long

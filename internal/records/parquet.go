@@ -25,7 +25,8 @@ type parquetReader struct {
 	count         int
 	cursors       cursors
 	// spool holds what could not be read at random.
-	spool *os.File
+	spool        *os.File
+	isSpoolNamed bool
 }
 
 func openParquet(s *source, file io.Reader) (_ Reader, err error) {
@@ -74,6 +75,8 @@ func (p *parquetReader) stored(file io.Reader) (_ io.ReaderAt, size int64, err e
 	if p.spool, err = os.CreateTemp("", "countersign-*.parquet"); err != nil {
 		return nil, 0, err
 	}
+	// Where an open file can be removed, none is left behind however the process ends.
+	p.isSpoolNamed = os.Remove(p.spool.Name()) != nil
 	size, err = io.Copy(p.spool, p.in)
 	return p.spool, size, err
 }
@@ -189,7 +192,10 @@ func (p *parquetReader) Close() (err error) {
 		err = p.rows.Close()
 	}
 	if p.spool != nil {
-		err = errors.Join(err, p.spool.Close(), os.Remove(p.spool.Name()))
+		err = errors.Join(err, p.spool.Close())
+	}
+	if p.isSpoolNamed {
+		err = errors.Join(err, os.Remove(p.spool.Name()))
 	}
 	return err
 }

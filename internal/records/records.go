@@ -67,7 +67,7 @@ type Reader interface {
 }
 
 // A Decoder gives a row's record, which is good until its next call. The error is
-// Broken for a row that is none, and anything else ends the reading.
+// Broken for a row that is none, or the *contract.Problem of a cell that is ambiguous.
 type Decoder func(Row) (valueset.Value, error)
 
 // A Row is a record that is not decoded yet.
@@ -116,7 +116,7 @@ func Open(name string, file io.Reader, shape Shape, o Options) (Reader, error) {
 		s.head = s.head[len(bom):]
 		_, _ = s.in.Discard(len(bom)) // they are in the buffer
 	}
-	if firstLine, _, _ := bytes.Cut(s.head, []byte("\n")); bytes.IndexByte(firstLine, 0) >= 0 {
+	if firstLine, _, _ := bytes.Cut(s.head, []byte("\n")); bytes.IndexByte(firstLine, 0) >= 0 || bytes.HasPrefix(firstLine, []byte(zipMark)) {
 		return nil, s.problem(contract.Unsupported, 1, "This is neither Parquet nor text in UTF-8 or in UTF-16 with a byte order mark.",
 			"Save it as CSV or JSON Lines in UTF-8.")
 	}
@@ -129,7 +129,8 @@ func Open(name string, file io.Reader, shape Shape, o Options) (Reader, error) {
 	return jsonLines{lines: newLines(s)}, nil
 }
 
-const bom = "\ufeff"
+// A workbook of Excel's starts with zipMark.
+const bom, zipMark = "\ufeff", "PK\x03\x04"
 
 // A source is a file that is being read.
 type source struct {

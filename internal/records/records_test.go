@@ -89,6 +89,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, data := range map[string]string{
 		"clean.csv": clean, "no-ending": clean, "bom.CSV": "\ufeff" + clean, "utf16.csv": utf16, "a.csv.gz": zipped(utf16),
 		"crlf.csv": edit("\n", "\r\n"), "cr.csv": edit("\n", "\r"), "windows.csv": edit("é", "\xe9"), "unended.csv": strings.TrimSpace(clean),
+		"mixed.csv":  edit("note\n", "note\r", "\n2", "\r\n2"),
 		"title.csv":  "Orders, by day\n\n" + clean,
 		"sep.csv":    "sep=|\n" + edit("é,", "é,", ",", "|"),
 		"blank.csv":  edit("\n", "\n\n,,,\n"),
@@ -116,7 +117,7 @@ func TestCellsAreReadByTheirType(t *testing.T) {
 		"text":                             {"007": `"007"`, "a  b": `"a  b"`, "NULL": `"NULL"`},
 		"int":                              {"007": "7", "1e3": "1000", "12abc": `"12abc"`, "0x10": `"0x10"`, "NULL": `"NULL"`, " ": "null", "1,2,3": `"1,2,3"`, "$5": `"$5"`},
 		"double":                           {".5": "0.5", "12,5": "12.5", "1.234": "1.234", "1,234,567": "1234567", "1,23,456.5": "123456.5", "NaN": `"NaN"`},
-		"boolean":                          {"TRUE": "true", "no": "false", "1": "true", "maybe": `"maybe"`},
+		"boolean":                          {"TRUE": "true", "no": "false", "FALSCH": "false", "1": "true", "maybe": `"maybe"`},
 		"date":                             {"20240131": `"2024-01-31"`, "2024/1/5": `"2024-01-05"`, "3/3/2024": `"2024-03-03"`, "31/31/2024": `"31/31/2024"`, "2024-02-30": `"2024-02-30"`},
 		"timestamp":                        {"2024-01-31": `"2024-01-31T00:00:00"`, "1/31/2024 1:05 PM": `"2024-01-31T13:05:00"`, "2024-01-31 10:00:00.25+01": `"2024-01-31T10:00:00.25+01:00"`},
 		"time":                             {"9:30": `"09:30:00"`},
@@ -149,6 +150,13 @@ func TestAmbiguityNamesTheFlagThatSettlesIt(t *testing.T) {
 		if got := read(t, shape, "a.csv", c.data, false, c.setting, c.value); got[0] != c.want {
 			t.Errorf("%q with its flag: got %s", c.data, got)
 		}
+	}
+}
+
+func TestAStrayCommaMakesNoThousands(t *testing.T) {
+	got := read(t, shapeOf(t, "n: double"), "a.csv", "n\n1.500\n2.250\n\"3,5\"\n", false)
+	if !strings.Contains(got[0], "--decimal") {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -197,7 +205,9 @@ func TestFileThatCannotBeRead(t *testing.T) {
 		{"a.csv", "a,A\n", ""},
 		{"a.csv", "a,a\n", "a.csv:1: Two columns stand for `a`."},
 		{"a.csv", "1,2\n3,4\n", "a.csv:1: No line at the top names a field"},
-		{"a.csv", "PK\x03\x04\x00", "a.csv:1: This is neither Parquet nor text"},
+		{"a.csv", "a" + strings.Repeat(",b", 50_000), "a.csv:1: The header has more than 50000 columns."},
+		{"a.csv", "PK\x03\x04\n", "a.csv:1: This is neither Parquet nor text"},
+		{"a.csv", "a\x00", "a.csv:1: This is neither Parquet nor text"},
 		{"a.parquet", "PAR1 and no more", "a.parquet:1: After 0 rows, this cannot be read as Parquet"},
 		{"a.gz", zipped("{}\n")[:20], "a.gz:1: The file cannot be read from here on"},
 		{"a.csv", "", ""}, {"a.json", " \n", ""}, {"a.json", "[]", ""}, {"a.parquet", "", ""}, {"a", zipped(""), ""},

@@ -91,7 +91,7 @@ func (c *csvReader) record(width int) (Row, error) {
 		return Row{}, err
 	}
 	row := Row{Line: c.lines.number, Size: len(first), text: asUTF8(first)}
-	s := splitter{delimiter: c.delimiter, padded: c.padded, cells: make([]string, 0, width)}
+	s := splitter{delimiter: c.delimiter, padded: c.padded, cells: make([]string, 0, min(width, len(first)+1))}
 	var further []string
 	size, ended := len(first), s.take(row.text)
 	for !ended && size <= MaxBytes && (width == 0 || len(s.cells) < width) {

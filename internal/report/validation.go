@@ -41,11 +41,10 @@ func (v validationView) Name() string {
 
 // Owner returns whom to call, and how if the contract says.
 func (v validationView) Owner() string {
-	whole := &contract.Element{Traits: v.Contract.Traits}
 	var parts []string
 	for _, name := range []string{contract.TraitOwner, "contact", "owner_email", "slack"} {
-		if value := cmp.Or(v.Model.Trait(name), whole.Trait(name)); value != "" {
-			parts = append(parts, value)
+		if value := cmp.Or(v.Model.Trait(name), v.Contract.Trait(name)); value != "" {
+			parts = append(parts, strings.Trim(value, "{}"))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/inspect"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -35,6 +36,8 @@ type assessor struct {
 	named bool
 	// inputs holds the files that others refer to.
 	inputs map[string]bool
+	// budget is that of its examples and samples.
+	budget inspect.Budget
 	// users holds a finding that covers a pair of definitions.
 	users map[[2]*contract.Element]*Finding
 }

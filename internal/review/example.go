@@ -14,7 +14,8 @@ func (a *assessor) checkExamples(f *Finding) {
 	if f.New == nil {
 		return
 	}
-	flaws := inspect.Examples(f.New)
+	defer a.checkBudget(f.New.Pos, f.Exemption)
+	flaws := a.budget.Examples(f.New)
 	if len(flaws) == 0 {
 		return
 	}
@@ -23,12 +24,23 @@ func (a *assessor) checkExamples(f *Finding) {
 		return flaw.Pos.Path == f.New.Path() || a.named || a.isChanged(flaw.Pos.Path)
 	})
 	if f.Old != nil {
-		earlier = inspect.Examples(f.Old)
+		earlier = a.budget.Examples(f.Old)
 	}
 	if fresh, _ := sortFlaws(flaws, earlier); len(f.Changes) == 0 {
 		flaws, earlier = fresh, nil // an edit of formatting gets no warnings
 	}
 	a.reportFlaws(contract.InvalidExample, f.Exemption, flaws, earlier)
+}
+
+// checkBudget reports, at the first place where that is so, that something has gone unchecked.
+func (a *assessor) checkBudget(pos contract.Position, exemption Exemption) {
+	const message = "There are more examples and samples than one review can check."
+	isReported := func(p Problem) bool { return p.Message == message && p.Exemption == exemption }
+	if a.budget.IsSpent() && !slices.ContainsFunc(a.Problems, isReported) {
+		a.report(Problem{Exemption: exemption, Problem: contract.Problem{
+			Code: contract.LimitExceeded, Warning: a.Listing, Pos: pos, Message: message, Remedy: "Keep fewer rows, or change fewer contracts at once.",
+		}})
+	}
 }
 
 func (a *assessor) isChanged(path string) bool { return a.in.Base[path].ID != a.afterTree[path].ID }
@@ -79,7 +91,7 @@ func (a *assessor) reportFlaws(code contract.Code, exemption Exemption, flaws, e
 				Remedy: cmp.Or(flaw.Remedy, fmt.Sprintf("Correct the %s, or the contract.", noun)),
 			}
 			if flaw.Remedy != "" {
-				p.Message = "This data cannot be checked. " + flaw.Reason
+				p.Message = "This cannot be checked. " + flaw.Reason
 			}
 			if more := len(flaws) - most; i == most-1 && more > 0 {
 				p.Message += fmt.Sprintf(" The same goes for %d more.", more)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/countersign/countersign/internal/catalog"
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/inspect"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -55,8 +54,9 @@ func lint(files []*catalog.File, p *policy.Policy, policyProblems []contract.Pro
 		if _, ok := contract.ParseVersion(c.Version.Value); !ok && c.Version.Value != "" {
 			a.note(invalidVersion(c.Version))
 		}
-		flaws := inspect.Examples(c)
+		flaws := a.budget.Examples(c)
 		a.reportFlaws(contract.InvalidExample, Enforced, flaws, flaws)
+		a.checkBudget(c.Pos, Enforced)
 		for _, consumer := range consumersOf(p, "", c) {
 			r := consumer.requirement(c.Label(), Enforced)
 			r.State, r.Approvers = Spared, r.panels[0]

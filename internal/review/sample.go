@@ -27,6 +27,10 @@ func (p policies) samples() []policy.Sample {
 	return slices.Concat(p.after.Samples, p.base.Samples)
 }
 
+func (p policies) ties(name string) bool {
+	return slices.ContainsFunc(p.samples(), func(s policy.Sample) bool { return s.Takes(name) })
+}
+
 // sampled returns the files of the contracts whose samples a change edits.
 func (s sides) sampled() (files []*catalog.File) {
 	for _, sample := range s.policies.samples() {
@@ -39,18 +43,24 @@ func (s sides) sampled() (files []*catalog.File) {
 	return files
 }
 
+// A pairing is a file, and the model that it has been read to its end for.
+type pairing struct {
+	file     string
+	contract *contract.Contract
+	model    string
+}
+
 // checkSamples holds the files that the policy ties to a contract against it, where either has changed.
 func (a *assessor) checkSamples(s sides, oldContracts []*contract.Contract) {
-	type pairing struct {
-		file     string
-		contract *contract.Contract
-	}
-	checkedBy := map[pairing]int{}
-	ofChange := len(s.policies.samples()) - len(s.policies.base.Samples)
-	for i, sample := range s.policies.samples() {
-		now, before := sample.Of(a.contracts), sample.Of(oldContracts)
-		isNew := !slices.ContainsFunc(s.policies.before.Samples, sample.Ties) && i < ofChange
+	checked := map[pairing]bool{}
+	for _, sample := range s.policies.samples() {
 		stays := !s.policies.edited || slices.ContainsFunc(s.policies.after.Samples, sample.Ties)
+		isNew := s.policies.edited && stays && !slices.ContainsFunc(s.policies.before.Samples, sample.Ties)
+		named, before := sample.Of(a.contracts), sample.Of(oldContracts)
+		now := named
+		if len(named) == 0 {
+			now = a.successors(before)
+		}
 		names := slices.DeleteFunc(slices.Clone(s.changed), func(name string) bool { return !sample.Takes(name) })
 		if isNew || !slices.Equal(now, before) {
 			names = takenBy(sample, a.afterTree)
@@ -60,43 +70,59 @@ func (a *assessor) checkSamples(s sides, oldContracts []*contract.Contract) {
 		}
 		choice, err := catalog.Choose(now, sample.Model)
 		old, errOld := catalog.Choose(before, sample.Model)
-		if err != nil || len(names) == 0 {
-			// The organisation's policy is also about other repositories' contracts.
-			if stays && (len(now) > 0 || !s.policies.after.isDefault && !a.holdsDefaults()) {
-				a.report(Problem{Problem: untied(sample, len(now), err, errOld == nil || isNew), Exemption: a.overallExemption()})
-			}
+		// The organisation's policy is also about other repositories' contracts.
+		isOurs := len(now) > 0 || !s.policies.after.isDefault && !a.holdsDefaults()
+		if stays && isOurs && (err != nil || len(names) == 0 || len(named) == 0) {
+			a.report(Problem{Problem: untied(sample, len(named), err, errOld == nil || isNew), Exemption: a.overallExemption()})
+		}
+		if err != nil {
 			continue
 		}
-		exemption := a.exemption(choice.Path())
-		if errOld == nil {
-			exemption = a.contractExemption(a.tip(old.Contract))
-		}
 		for _, name := range names {
-			key := pairing{name, choice.Contract}
-			if by, isChecked := checkedBy[key]; isChecked && by < ofChange && i >= ofChange {
-				continue
+			if key := (pairing{name, choice.Contract, choice.Model.Name}); !checked[key] {
+				checked[key] = a.checkSample(s, sample, name, old, choice)
 			}
-			checkedBy[key] = i
-			flaws := a.flawsOf(choice, sample, name, a.afterTree)
-			var earlier []inspect.Flaw
-			if len(flaws) > 0 && errOld == nil {
-				earlier = a.flawsOf(old, sample, s.formerName(name, a.afterTree), s.before)
-			}
-			a.reportFlaws(contract.InvalidSample, exemption, flaws, earlier)
 		}
 	}
 }
 
-// formerName follows a file that is moved as it is.
-func (s sides) formerName(name string, after tree.Tree) string {
-	if _, existed := s.before[name]; !existed {
-		for _, edited := range s.edited {
-			if id := s.before[edited].ID; id != "" && id == after[name].ID {
-				return edited
-			}
+// successors returns what has become of some contracts, under whatever id.
+func (a *assessor) successors(old []*contract.Contract) (now []*contract.Contract) {
+	for _, f := range a.Findings {
+		if f.New != nil && !f.Beside && slices.Contains(old, f.Old) {
+			now = append(now, f.New)
 		}
 	}
-	return name
+	return now
+}
+
+// checkSample reports whether the file could be read to its end. Old has no contract where that is new.
+func (a *assessor) checkSample(s sides, sample policy.Sample, name string, old, now catalog.Choice) bool {
+	exemption := a.exemption(now.Path())
+	flaws := a.flawsOf(now, sample, name, a.afterTree)
+	var earlier []inspect.Flaw
+	if old.Contract != nil {
+		exemption = a.contractExemption(a.tip(old.Contract))
+	}
+	if old.Contract != nil && len(flaws) > 0 {
+		for _, former := range s.formerNames(name, a.afterTree) {
+			earlier = append(earlier, a.flawsOf(old, sample, former, s.before)...)
+		}
+	}
+	a.reportFlaws(contract.InvalidSample, exemption, flaws, earlier)
+	a.checkBudget(contract.Start(name), exemption)
+	return !slices.ContainsFunc(flaws, func(f inspect.Flaw) bool { return f.Remedy != "" })
+}
+
+// formerNames returns a file's own or, for a new one, those of the samples that it may have been.
+func (s sides) formerNames(name string, after tree.Tree) []string {
+	if _, existed := s.before[name]; existed {
+		return []string{name}
+	}
+	return slices.DeleteFunc(slices.Clone(s.edited), func(edited string) bool {
+		_, stays := after[edited]
+		return stays || !s.policies.ties(edited)
+	})
 }
 
 func takenBy(sample policy.Sample, files tree.Tree) (names []string) {
@@ -128,7 +154,7 @@ func untied(sample policy.Sample, contracts int, noModel error, isCaused bool) c
 // flawsOf returns none for a file that is not there.
 func (a *assessor) flawsOf(choice catalog.Choice, sample policy.Sample, name string, files tree.Tree) []inspect.Flaw {
 	file, exists := files[name]
-	if !exists {
+	if !exists || a.budget.IsSpent() {
 		return nil
 	}
 	data, err := document.Fetch(name, file)
@@ -138,7 +164,7 @@ func (a *assessor) flawsOf(choice catalog.Choice, sample policy.Sample, name str
 	if a.fail(err) {
 		return nil
 	}
-	return inspect.Sample(choice.Contract, choice.Model, name, bytes.NewReader(data), sample.Reading)
+	return a.budget.Sample(choice.Contract, choice.Model, name, bytes.NewReader(data), sample.Reading)
 }
 
 // lintSamples warns of all that is wrong with the policy's.
@@ -153,6 +179,7 @@ func (a *assessor) lintSamples(files tree.Tree) {
 		for _, name := range names {
 			flaws := a.flawsOf(choice, sample, name, files)
 			a.reportFlaws(contract.InvalidSample, Enforced, flaws, flaws)
+			a.checkBudget(contract.Start(name), Enforced)
 		}
 	}
 }

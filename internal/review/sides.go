@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/internal/catalog"
-	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -40,9 +39,7 @@ func prepare(in Input) (_ *assessor, s sides, err error) {
 	if s.policies, err = loadPolicies(in, before, after); err != nil {
 		return nil, s, err
 	}
-	isUntied := func(path string) bool {
-		return !catalog.Relevant(path) && !slices.ContainsFunc(s.policies.samples(), func(sample policy.Sample) bool { return sample.Takes(path) })
-	}
+	isUntied := func(path string) bool { return !catalog.Relevant(path) && !s.policies.ties(path) }
 	s.changed, s.edited, s.before = slices.DeleteFunc(s.changed, isUntied), slices.DeleteFunc(s.edited, isUntied), before
 	if len(s.changed) == 0 && in.Policy == nil {
 		return nil, s, nil

@@ -17,8 +17,6 @@ type compiler struct {
 	promises bool
 	// protobuf is set where records follow Protobuf's mapping to JSON.
 	protobuf bool
-	// delegates is set where the format's own validator runs the rules.
-	delegates bool
 
 	rules []*Rule
 	// shared holds the nodes being made and, past mostPaths, all that are.
@@ -58,9 +56,9 @@ func (c *compiler) rule(at place, name RuleName, pos contract.Position, demand s
 
 func (c *compiler) model(m *contract.Model) *Checker {
 	whole := m.Whole()
-	c.protobuf, c.delegates = whole.Type.Encoding == "message", m.Validator != nil
+	c.protobuf = whole.Type.Encoding == "message"
 	checker := &Checker{root: c.field(whole, place{}), own: m.Validator}
-	if c.delegates {
+	if m.Validator != nil {
 		checker.rest = c.rule(place{}, Condition, m.Pos, "must keep the rest of the schema")
 	}
 	return checker
@@ -113,11 +111,10 @@ func (c *compiler) fill(n *node, f *contract.Field, at place) {
 		n.tests = append(n.tests, c.constraint(f, constraint, at))
 	}
 	for _, condition := range f.Conditions {
-		t := test{c.rule(at, Condition, condition.Pos, conditionDemand(condition.Name)), undecided}
-		if !c.delegates {
-			t.rule.Obstacle = "it is not understood here"
-		}
-		n.tests = append(n.tests, t)
+		const steps = 10_000
+		n.tests = append(n.tests, test{c.rule(at, Condition, condition.Pos, conditionDemand(condition.Name)), func(v valueset.Value) valueset.Truth {
+			return condition.Values.Has(v, steps)
+		}})
 	}
 	for _, trait := range f.Traits {
 		if trait.Kind == contract.Opaque && !trait.Default {
@@ -163,8 +160,11 @@ func (c *compiler) nested(n *node, t contract.Type, at place) {
 
 // Alias returns the other name that data may have for a field of a record, if any.
 func Alias(r *contract.Record, f *contract.Field) string {
-	if r.Numbered {
+	switch {
+	case r.Numbered:
 		return jsonName(f)
+	case r.Derived && f.Physical.Value == "":
+		return strings.ToUpper(f.Name) // as some warehouses export it
 	}
 	return f.Physical.Value
 }

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"encoding/json"
-	"math/big"
 	"strconv"
 	"strings"
 
@@ -57,6 +56,7 @@ func (c *compiler) constraint(f *contract.Field, k contract.Constraint, at place
 		if err != nil {
 			return unrunnable(r, "the pattern has a lookaround, a backreference, or something that dialects read differently")
 		}
+		r.States = pattern.States()
 		return test{r, onText(pattern.MatchString)}
 	case k.Name == "format":
 		r, holds := rule(Format, "must have the format "+value), formatTest(k.Value)
@@ -89,13 +89,10 @@ func (c *compiler) constraint(f *contract.Field, k contract.Constraint, at place
 }
 
 func bounded(r *Rule, f *contract.Field, limit contract.Range) test {
-	isIn := func(d contract.Dimension) bool {
-		return limit.Comparable(contract.Range{Min: &contract.Bound{Value: big.NewRat(1, 1), Dimension: d}})
-	}
 	switch {
-	case isIn(contract.Count):
+	case limit.IsIn(contract.Count):
 		return test{r, onNumber(f, rangeTest(limit))}
-	case !isIn(contract.Instant):
+	case !limit.IsIn(contract.Instant):
 		return unrunnable(r, "its bound has a unit, and the values have none")
 	}
 	clock := ClockOf(f)
@@ -104,8 +101,7 @@ func bounded(r *Rule, f *contract.Field, limit contract.Range) test {
 		if !ok {
 			return no
 		}
-		point := &contract.Bound{Value: Seconds(t)}
-		return truthOf(contract.Range{Min: point, Max: point}.Within(limit))
+		return truthOf(limit.Has(Seconds(t)))
 	}}
 }
 

@@ -41,26 +41,30 @@ type member struct {
 
 // A walk is the check of one value.
 type walk struct {
+	// faults are its own from first on.
 	faults []Fault
-	// choices counts the variants tried, which unions within unions multiply.
-	choices int
+	first  int
+	// steps counts the values and fields looked at, and choices the variants tried, which unions within unions multiply.
+	steps, choices int
 }
 
-const mostChoices = 1_000_000
-
-func (n *node) check(faults []Fault, v valueset.Value) []Fault {
-	w := walk{faults: faults}
-	w.value(n, v)
-	return w.faults
-}
+// Past these, what is left of a record is undecided.
+const mostChoices, mostSteps = 1_000_000, 50_000_000
 
 func (w *walk) note(rule *Rule, v valueset.Value, truth valueset.Truth) {
-	if truth != yes && rule != nil {
-		w.faults = append(w.faults, Fault{rule, v, truth == maybe})
+	if truth == yes || rule == nil {
+		return
+	}
+	// A long array need not have a fault for each item.
+	const many = 100
+	f := Fault{rule, v, truth == maybe}
+	if last := len(w.faults) - 1; last-w.first < many || w.faults[last].Rule != rule || w.faults[last].Undecided != f.Undecided {
+		w.faults = append(w.faults, f)
 	}
 }
 
 func (w *walk) value(n *node, v valueset.Value) {
+	w.steps += 1 + len(n.tests) + len(n.members)
 	if v == nil {
 		w.note(n.notNull, nil, no)
 		return
@@ -74,7 +78,7 @@ func (w *walk) value(n *node, v valueset.Value) {
 		return
 	}
 	for _, t := range n.tests {
-		w.note(t.rule, v, t.holds(v))
+		w.note(t.rule, v, w.run(t, v))
 	}
 	switch v := v.(type) {
 	case map[string]valueset.Value:
@@ -86,6 +90,16 @@ func (w *walk) value(n *node, v valueset.Value) {
 	}
 }
 
+// run pays for a match before it starts, since nothing can stop one.
+func (w *walk) run(t test, v valueset.Value) valueset.Truth {
+	if text, isText := v.(string); isText && t.rule != nil && t.rule.States > 0 {
+		if w.steps += valueset.StepsOfMatch(t.rule.States, len(text)); w.steps > mostSteps {
+			return maybe
+		}
+	}
+	return t.holds(v)
+}
+
 func (w *walk) typed(n *node, v valueset.Value) valueset.Truth {
 	if n.typed.holds != nil {
 		return n.typed.holds(v)
@@ -95,7 +109,10 @@ func (w *walk) typed(n *node, v valueset.Value) valueset.Truth {
 		if w.choices++; w.choices > mostChoices {
 			return maybe
 		}
+		first := w.first
+		w.first = before
 		w.value(n.choices[i], v)
+		w.first = first
 		truth, w.faults = max(truth, certainty(w.faults[before:])), w.faults[:before]
 	}
 	return truth

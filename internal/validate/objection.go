@@ -15,19 +15,23 @@ var keywordRules = map[string]RuleName{
 	"minItems": Size, "maxItems": Size, "minProperties": Size, "maxProperties": Size, "uniqueItems": Distinct,
 }
 
-// objections has the format's own validator check a record, and finds the rule for each thing that it finds.
-func (c *Checker) objections(faults []Fault, record valueset.Value) []Fault {
-	objections, inDoubt := c.own.Objections(record)
-	first := len(faults)
-	for _, o := range objections {
-		faults = append(faults, c.fault(o, record))
+// examine has the format's own validator check a record, and finds the rule for each thing that it finds.
+func (c *Checker) examine(w *walk, record valueset.Value) {
+	e := c.own.Examine(record)
+	w.steps += e.Steps
+	for _, o := range e.Objections {
+		w.faults = append(w.faults, c.fault(o, record))
 	}
 	// The library goes through an object's members in any order.
-	slices.SortStableFunc(faults[first:], func(a, b Fault) int { return cmp.Compare(a.Rule.Pos.Line, b.Rule.Pos.Line) })
-	if inDoubt {
-		faults = append(faults, Fault{Rule: c.rest, Undecided: true})
+	slices.SortStableFunc(w.faults[w.first:], func(a, b Fault) int { return cmp.Compare(a.Rule.Pos.Line, b.Rule.Pos.Line) })
+	if !e.InDoubt {
+		return
 	}
-	return faults
+	// The fields tell which rules the doubt is about. Only where there is no other answer is theirs the last word.
+	first := len(w.faults)
+	w.value(c.root, record)
+	kept := slices.DeleteFunc(w.faults[first:], func(f Fault) bool { return !e.GaveUp && (!f.Undecided || f.Rule.Name != Condition) })
+	w.faults = append(w.faults[:first+len(kept)], Fault{Rule: c.rest, Undecided: true})
 }
 
 func (c *Checker) fault(o contract.Objection, v valueset.Value) Fault {

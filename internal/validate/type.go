@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -19,6 +20,13 @@ func (c *compiler) typed(n *node, f *contract.Field, at place) {
 	}
 	if t.Kind == contract.Other && n.typed.rule != nil {
 		n.typed.rule.Obstacle = "the type is not known"
+	}
+	for _, a := range f.Alternates {
+		// A physical type may hold more than the logical one means, as NUMBER does for integer.
+		logical := contract.Type{Kind: a.Type.Kind, Text: a.Type.Text, Vague: a.Type.Vague}
+		if a.Key == "logicalType" && logical.Kind != contract.Other && (t.Kind == contract.Other || KindOf(t) == KindOf(logical) && t.Kind != logical.Kind) {
+			n.tests = append(n.tests, test{c.rule(at, Type, a.Type.Pos, typeDemand(logical)), ofType(logical, ClockOf(f))})
+		}
 	}
 	if t.MinLength > 0 || t.Length > 0 {
 		n.tests = append(n.tests, test{c.rule(at, Length, t.MeasurePos.Or(t.Pos), lengthDemand(t)), func(v valueset.Value) valueset.Truth {
@@ -36,6 +44,13 @@ func typeDemand(t contract.Type) string {
 	name := cmp.Or(t.Text, string(t.Kind))
 	if t.Kind == contract.String {
 		name, _, _ = strings.Cut(name, "(")
+	}
+	if len(t.Variants) > 0 {
+		var names []string
+		for _, v := range t.Variants {
+			names = append(names, v.Type.Text)
+		}
+		name = strings.Join(slices.Compact(names), " or ")
 	}
 	demand := "must be of the type " + contract.Quote(name)
 	if t.Kind == contract.Integer && t.Bits > 0 && t.Bits < 64 {

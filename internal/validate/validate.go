@@ -4,6 +4,7 @@ package validate
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/valueset"
@@ -32,6 +33,8 @@ type Rule struct {
 	OfDataSet bool
 	// Sensitive marks a rule about values that a log should not show.
 	Sensitive bool
+	// States is the size of its pattern, if it has one.
+	States int
 
 	// disputed marks a rule that some read into the contract, and others do not.
 	disputed bool
@@ -141,22 +144,30 @@ func ForField(f *contract.Field, name string) *Checker {
 	return &Checker{root: root, Rules: c.rules}
 }
 
-// Check appends the faults of a record.
-func (c *Checker) Check(faults []Fault, record valueset.Value) []Fault {
+// ForFields returns a ForField that prepares what several fields hold only once. Its checkers list no rules.
+func ForFields() func(f *contract.Field, name string) *Checker {
+	c := &compiler{promises: true, made: mostPaths}
+	return func(f *contract.Field, name string) *Checker { return &Checker{root: c.field(f, place{path: name})} }
+}
+
+// Check appends the faults of a record, and counts the steps that this has taken.
+func (c *Checker) Check(faults []Fault, record valueset.Value) (_ []Fault, steps int) {
+	w := walk{faults: faults, first: len(faults)}
 	if c.own != nil {
-		faults = c.objections(faults, record)
+		c.examine(&w, record)
 	} else {
-		faults = c.root.check(faults, record)
+		w.value(c.root, record)
 	}
 	if c.promised != nil {
-		faults = c.promised.check(faults, record)
+		w.value(c.promised, record)
 	}
-	return faults
+	return w.faults, w.steps + w.choices
 }
 
 // Admits reports whether a record is valid, and answers only where nobody would disagree.
 func (c *Checker) Admits(record valueset.Value) valueset.Truth {
-	return certainty(c.Check(nil, record))
+	faults, _ := c.Check(nil, record)
+	return certainty(faults)
 }
 
 // Admitter returns Admits, or what the model's format has in its place.
@@ -176,6 +187,30 @@ func certainty(faults []Fault) valueset.Truth {
 		truth = maybe
 	}
 	return truth
+}
+
+// Closed returns a model that forbids further columns, where dbt or Soda would.
+func Closed(c *contract.Contract, m *contract.Model) *contract.Model {
+	if !IsEnforced(c) && !slices.ContainsFunc(m.Promises, IsSchemaCheck) || len(m.Record.Fields) == 0 {
+		return m
+	}
+	strict := *m
+	strict.Extra = contract.Permit{State: contract.Forbidden}
+	if m.Value != nil {
+		whole := *m.Value
+		whole.Type.Extra, strict.Value = strict.Extra, &whole
+	}
+	return &strict
+}
+
+// IsEnforced reports whether dbt builds a model only with just the columns that it lists.
+func IsEnforced(c *contract.Contract) bool {
+	return c.Format == "dbt" && c.Trait("enforcement") == "true"
+}
+
+// IsSchemaCheck reports whether a promise is Soda's, of the same.
+func IsSchemaCheck(p contract.Promise) bool {
+	return p.Metric == "schema" && p.Terms == "" && p.Severity >= contract.Failing
 }
 
 // MustBePresent reports whether a record is invalid without the field.

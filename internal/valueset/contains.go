@@ -89,6 +89,10 @@ func (p *probe) atom(s *Set) Truth {
 	}
 	switch v := p.value.(type) {
 	case string:
+		const stepsInOurs = 20
+		if !p.solver.spend(StepsOfMatch(s.pattern.States(), len(v)) / stepsInOurs) {
+			return Maybe
+		}
 		return TruthOf(s.pattern.MatchString(v))
 	case json.Number:
 		return s.admits(v)

@@ -56,6 +56,15 @@ func Compile(expression string) (*Pattern, error) {
 	return compile(translated.String())
 }
 
+// States is the size of the pattern. A match may try each of them on each byte.
+func (p *Pattern) States() int { return len(p.program.Inst) }
+
+// StepsOfMatch is the most work that a match can take, in units of the check of one plain value.
+func StepsOfMatch(states, bytes int) int {
+	const triesInStep = 32
+	return states * bytes / triesInStep
+}
+
 func compile(expression string) (*Pattern, error) {
 	compiled, err := regexp.Compile(expression)
 	if err != nil {

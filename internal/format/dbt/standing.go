@@ -9,13 +9,15 @@ import (
 	"github.com/countersign/countersign/internal/contract"
 )
 
+const unplaced = "the target's"
+
 // standing reads how firm a promise the model is, and where its table lies.
 func (r *reader) standing(c *contract.Contract, s settings, constrained bool) {
 	add := func(kind contract.TraitKind, name string, t contract.Text, ranks map[string]int64) {
 		if isTemplate(t.Value) && kind == contract.Standing {
 			kind = contract.Opaque
 		}
-		c.Traits = append(c.Traits, contract.Trait{Kind: kind, Name: name, Value: t.Value, Pos: t.Pos, Rank: ranks[t.Value]})
+		c.Traits = append(c.Traits, contract.Trait{Kind: kind, Name: name, Value: t.Value, Pos: t.Pos, Rank: ranks[t.Value], Default: t.Value == unplaced})
 	}
 	or := func(key, unset string) contract.Text {
 		return contract.Text{Value: cmp.Or(s[key].Value, unset), Pos: s[key].Pos}
@@ -30,8 +32,8 @@ func (r *reader) standing(c *contract.Contract, s settings, constrained bool) {
 		kinds["table"], kinds["incremental"] = 1, 1
 	}
 	add(contract.Standing, "materialization", or("materialized", "view"), kinds)
-	add(contract.Location, "schema", or("schema", "the target's"), nil)
-	add(contract.Location, "database", or("database", "the target's"), nil)
+	add(contract.Location, "schema", or("schema", unplaced), nil)
+	add(contract.Location, "database", or("database", unplaced), nil)
 	if unpacked := s[unpackedKey]; unpacked.Value != "" {
 		add(contract.Opaque, "configuration", unpacked, nil)
 	}

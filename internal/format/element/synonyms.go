@@ -59,6 +59,7 @@ var (
 	keyPlainlyQuality = Spelled("quality quality_checks quality_rules data_quality data_quality_rules data_quality_checks dq_rules dq_checks")
 
 	keyChecks          = Spelled("checks")
+	keyMissingValues   = Spelled("missing_values")
 	keyEmbedded        = Spelled("schema json_schema payload_schema event_schema message_schema value_schema payload")
 	keyModelName       = Spelled("name table table_name entity dataset model")
 	keyOptionalColumns = Spelled("optional_columns optional_fields")

@@ -33,16 +33,17 @@ func (v *rootValidator) Admits(record valueset.Value) valueset.Truth {
 	return strict
 }
 
-func (v *rootValidator) Objections(record valueset.Value) (objections []contract.Objection, inDoubt bool) {
+func (v *rootValidator) Examine(record valueset.Value) (e contract.Examination) {
 	c, _ := v.idle.Get().(*checker)
 	if c == nil {
 		c = newChecker(bundle{strict: true}, v.root)
 	}
 	defer v.idle.Put(c)
 	if failure := c.run(record); failure != nil {
-		objections = c.objections(nil, failure)
+		e.Objections = c.objections(nil, failure)
 	}
-	return objections, c.doubt
+	e.InDoubt, e.GaveUp, e.Steps = c.doubt, c.compiled == nil || c.steps > c.mostSteps, plainSteps*c.steps
+	return e
 }
 
 // objections takes a failure apart, down to the keywords that offer a choice.
@@ -66,9 +67,13 @@ func (c *checker) objections(all []contract.Objection, failure *validator.Valida
 		return about("additionalProperties", slices.Sorted(slices.Values(k.Properties))...)
 	case *kind.FalseSchema:
 		keyword = "additionalProperties"
-	case *kind.Not, *kind.OneOf:
-		// What cannot be checked passes, and here that may be why it fails.
+	// What cannot be checked passes, and in these two that may be why it fails.
+	case *kind.Not:
 		if c.doubt {
+			return all
+		}
+	case *kind.OneOf:
+		if c.doubt && len(k.Subschemas) > 0 {
 			return all
 		}
 	}
@@ -96,10 +101,13 @@ func addKeys(keys map[string]bool, v valueset.Value) {
 type checker struct {
 	// compiled is nil if the library refuses the schema.
 	compiled *validator.Schema
-	// steps and doubt are of the last record.
-	steps int
-	doubt bool
+	// These are of the last record.
+	steps, mostSteps int
+	doubt            bool
 }
+
+// A step of the library's takes as long as so many checks of a plain value.
+const plainSteps = 20
 
 func newChecker(b bundle, root *schema) *checker {
 	c := &checker{}
@@ -107,16 +115,32 @@ func newChecker(b bundle, root *schema) *checker {
 	return c
 }
 
-// mostSteps stops a validation that shared definitions make endless.
-const mostSteps = 200_000
+// stepsFor bounds a validation that shared definitions make endless.
+func stepsFor(v valueset.Value) int {
+	const perValue = 100
+	steps := perValue
+	switch v := v.(type) {
+	case []valueset.Value:
+		for _, item := range v {
+			steps += stepsFor(item)
+		}
+	case map[string]valueset.Value:
+		for _, member := range v {
+			steps += stepsFor(member)
+		}
+	}
+	return steps
+}
 
 func (c *checker) run(record valueset.Value) (failure *validator.ValidationError) {
-	if c.steps, c.doubt = 0, c.compiled == nil; c.doubt {
+	const fewestSteps = 200_000
+	c.steps, c.mostSteps, c.doubt = 0, max(fewestSteps, stepsFor(record)), c.compiled == nil
+	if c.doubt {
 		return nil
 	}
 	// The library has no other way to stop than a panic.
 	defer func() {
-		if c.steps > mostSteps {
+		if c.steps > c.mostSteps {
 			_, c.doubt = recover(), true
 		}
 	}()
@@ -162,17 +186,30 @@ type watch struct {
 
 func (w watch) Validate(*validator.ValidatorContext, any) {
 	w.doubt = w.doubt || w.isUnknown
-	w.steps++
-	if w.steps > mostSteps {
+	w.spend(1)
+}
+
+func (c *checker) spend(steps int) {
+	if c.steps += steps; c.steps > c.mostSteps {
 		panic("too many steps")
 	}
 }
 
 func (c *checker) pattern(expression string) (validator.Regexp, error) {
 	if p, err := valueset.Compile(expression); err == nil {
-		return p, nil
+		return watchedPattern{p, c}, nil
 	}
 	return unknownPattern{c, expression}, nil
+}
+
+type watchedPattern struct {
+	*valueset.Pattern
+	checker *checker
+}
+
+func (p watchedPattern) MatchString(text string) bool {
+	p.checker.spend(valueset.StepsOfMatch(p.States(), len(text)) / plainSteps)
+	return p.Pattern.MatchString(text)
 }
 
 type unknownPattern struct {

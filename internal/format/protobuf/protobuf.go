@@ -89,5 +89,8 @@ func (p projection) contract(d *definition) *contract.Contract {
 // noRecords is the validator of a service, which so gets no examples.
 type noRecords struct{}
 
-func (noRecords) Admits(valueset.Value) valueset.Truth                   { return valueset.Maybe }
-func (noRecords) Objections(valueset.Value) ([]contract.Objection, bool) { return nil, true }
+func (noRecords) Admits(valueset.Value) valueset.Truth { return valueset.Maybe }
+
+func (noRecords) Examine(valueset.Value) contract.Examination {
+	return contract.Examination{InDoubt: true}
+}

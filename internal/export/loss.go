@@ -1,0 +1,84 @@
+package export
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/validate"
+)
+
+const protobufLoss = "Protobuf's JSON has names in camel case, numbers as strings, enums as numbers and oneofs, and the export knows none of that."
+
+// digest is how a long value that is only compared ends.
+var digest = regexp.MustCompile(`…[0-9a-f]{32}`)
+
+// compare lists what a review would find, and what only shows in data.
+func (w *odcsWriter) compare(exported *contract.Contract) {
+	compared := diff.Compare(w.contract, exported)
+	// What the source has in one form and the export in another is one loss.
+	gained, lost := map[string]bool{}, map[string]bool{}
+	isGain := func(c diff.Change) bool { return c.Old == "" && c.New != "" }
+	for _, c := range compared.Changes {
+		gained[c.Subject()], lost[c.Subject()] = gained[c.Subject()] || isGain(c), lost[c.Subject()] || c.New == ""
+	}
+	listed := map[Loss]bool{}
+	for _, c := range compared.Changes {
+		loss := Loss{w.positionOf(c), digest.ReplaceAllString(c.Message, "…")}
+		if c.New == "" && gained[c.Subject()] && c.Rule.Level == contract.Major {
+			loss.Message += " It is there in another form."
+		}
+		if !listed[loss] && (!isGain(c) || !lost[c.Subject()]) {
+			listed[loss], w.Losses = true, append(w.Losses, loss)
+		}
+	}
+	for _, models := range compared.Models {
+		if models.Old.Record.Numbered {
+			w.lose(models.Old.Pos, protobufLoss)
+		}
+		w.compareTypes(models.Old.Whole(), models.New.Whole())
+	}
+}
+
+// positionOf returns the place in the source that a change is about.
+func (w *odcsWriter) positionOf(c diff.Change) contract.Position {
+	switch whole := w.contract.Pos; {
+	case c.Pos.Path != exportedName:
+		return c.Pos
+	case len(c.Targets) > 0 && c.Targets[0].Field != nil:
+		return c.Targets[0].Field.Pos.Or(whole)
+	case len(c.Targets) > 0 && c.Targets[0].Model != nil:
+		return c.Targets[0].Model.Pos.Or(whole)
+	default:
+		return whole
+	}
+}
+
+// compareTypes finds the names that mean other values in ODCS, which a review takes for the same type.
+func (w *odcsWriter) compareTypes(source, exported *contract.Field) {
+	from, to := source.Type, exported.Type
+	if from.Text == to.Text && from.Kind != contract.Union && valuesOfType(from) != valuesOfType(to) {
+		loss := Loss{source.Pos, fmt.Sprintf("The type %s allows other values in ODCS.", contract.Quote(from.Text))}
+		if !slices.Contains(w.Losses[max(0, len(w.Losses)-mostFields):], loss) {
+			w.Losses = append(w.Losses, loss)
+		}
+	}
+	if from.Elem != nil && to.Elem != nil {
+		w.compareTypes(from.Elem, to.Elem)
+	}
+	if from.Record != nil && to.Record != nil && len(from.Record.Fields) == len(to.Record.Fields) {
+		for i, f := range from.Record.Fields {
+			w.compareTypes(f, to.Record.Fields[i])
+		}
+	}
+}
+
+func valuesOfType(t contract.Type) string {
+	if t.Vague && t.Kind == contract.Decimal {
+		t = contract.Type{Kind: contract.Number}
+	}
+	step, least, most := validate.Digits(t)
+	return fmt.Sprint(validate.KindOf(t), validate.FormatOf(t), t.Vague, step, least, most)
+}
