@@ -41,19 +41,30 @@ func (a *assessor) checkRemovals(f *Finding, s policy.Settings) (announced map[i
 // marksAgainst returns a function that tells how any state of a finding's contract
 // marks what one of the changes removes.
 func marksAgainst(f *Finding) func(*contract.Contract, diff.Change) contract.Deprecation {
-	compared := map[*contract.Contract][]diff.Change{f.Old: f.Changes}
+	removals := map[*contract.Contract]map[string]*diff.Change{f.Old: removalsBySubject(f.Changes)}
 	return func(old *contract.Contract, c diff.Change) contract.Deprecation {
 		if c.Targets[0].Model == nil {
 			return c.Mark(old)
 		}
-		if _, known := compared[old]; !known {
-			compared[old] = diff.Compare(old, f.New).Changes
+		if removals[old] == nil {
+			removals[old] = removalsBySubject(diff.Compare(old, f.New).Changes)
 		}
-		if i := slices.IndexFunc(compared[old], func(e diff.Change) bool { return e.Removes() && e.Subject() == c.Subject() }); i >= 0 {
-			return compared[old][i].Mark(old)
+		if same := removals[old][c.Subject()]; same != nil {
+			return same.Mark(old)
 		}
 		return contract.Deprecation{}
 	}
+}
+
+// removalsBySubject keeps the first of each.
+func removalsBySubject(changes []diff.Change) map[string]*diff.Change {
+	removals := map[string]*diff.Change{}
+	for i, c := range slices.Backward(changes) {
+		if c.Removes() {
+			removals[c.Subject()] = &changes[i]
+		}
+	}
+	return removals
 }
 
 // A removal is a change that takes something away.
