@@ -154,6 +154,7 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 		{odcs("quality: [{metric: rowCount, mustBeBetween: [1, 3]}]"), `{} {}`, `{} {} {}`, "quality a"},
 		{odcs("quality: [{type: sql, query: 'SELECT COUNT(*) FROM t WHERE ${column} < 0', mustBe: 0}]"), `{"a":0}`, `{"a":-1}`, "quality a"},
 		{odcs("items: {quality: [{metric: invalidValues, arguments: {validValues: [x]}, mustBe: 0}]}"), `{"a":["x"]}`, `{"a":["x","y"]}`, "enum a[]"},
+		{odcs("logicalType: object, physicalType: json"), "b,a\n1,{}\n", "b,a\n1,[]\n", "type a"},
 		{odcs("logicalType: date") + "\napiVersion: v3.0.2", `{"a":"2024-01-31T10:00:00Z"}`, `{"a":"soon"}`, "type a"},
 		{odcs("logicalType: date") + "\nslaProperties: [{property: freshness, value: 2, unit: d, element: t.a}]", `{"a":"2026-12-31"}`, `{"a":"2026-12-30"}`, "sla"},
 
@@ -175,6 +176,8 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 		{sodaCL("schema: {fail: {when forbidden column present: [a]}}"), `{"b":1}`, `{"a":null}`, "quality a"},
 		{"dataset: s/d/t\ncolumns: [{name: a}]\nchecks: [{schema: }]", `{"a":1}`, `{"a":1,"b":2}`, "unexpected_field"},
 		{soda("missing_values: [N/A], checks: [{missing: }]"), `{"a":"x"}`, `{"a":"N/A"}`, "quality a"},
+		{soda("missing_values: [N/A], valid_values: [x], checks: [{invalid: }]"), `{"a":"N/A"}`, `{"a":"y"}`, "quality a"},
+		{soda("missing_values: [N/A], valid_values: [x], checks: [{missing: {threshold: {must_be_less_than: 2}}}]"), `{"a":"N/A"}`, `{"a":"y"}`, "enum a"},
 		{soda("valid_values: [x], checks: [{invalid: {threshold: {must_be_less_than: 2}}}]"), `{"a":"x"} {"a":"y"}`, `{"a":"y"} {"a":"y"}`, "quality a"},
 		{soda("checks: [{missing: }]") + "\nfilter: b = 1", `{"a":1,"b":1} {"b":2}`, `{"b":1}`, "quality a"},
 		{soda("checks: [{aggregate: {function: avg, threshold: {must_be_less_than: 2}}}]"), `{"a":1} {"a":2}`, `{"a":2}`, "quality a"},
@@ -192,6 +195,9 @@ func TestEachCheckPassesAndFails(t *testing.T) {
 		{"models: [{name: t, config: {contract: {enforced: true}}, columns: [{name: a}]}]", `{"a":1}`, `{"a":1,"b":1}`, "unexpected_field"},
 		{"models: [{name: t, config: {contract: {enforced: true}}, columns: [{name: a}]}]", `{"a":null} {}`, `{} {}`, "required a"},
 		{"models: [{name: t, data_tests: [{dbt_utils.recency: {field: a, datepart: day, interval: 1}}]}]", `{"a":"2027-01-01T00:00:00Z"}`, `{"a":"2026-12-30T00:00:00Z"}`, "quality"},
+		{dbt("{accepted_values: {values: [1, 2]}}"), "a\n2.0\n", "a\n3\n", "quality a"},
+		{dbt("{dbt_utils.not_accepted_values: {values: [0]}}"), "a\n1\n", "a\n0.00\n", "quality a"},
+		{dbt("{dbt_utils.expression_is_true: {expression: '> b'}}"), "a,b\n10,9\n", "a,b\n9,10\n", "quality a"},
 		{dbt("not_null"), `{"A":0}`, `{"A":null}`, "quality a"},
 
 		{schema(`"required": ["a"]`), `{"a":null}`, `{}`, "required a"},
@@ -231,6 +237,7 @@ func TestWhatCannotBeRunNeverPasses(t *testing.T) {
 		quality("{type: row_count, min: 1, window: 1h}"):                       "its `window` is not understood",
 		quality("{type: null_rate, column: a, max: 5}"):                        "the unit of its threshold",
 		quality("{type: null_rate, column: a, min: 99%}"):                      "its threshold may be of the good rows or of the bad",
+		column("{type: int, upper_bound: 0}"):                                  "the key is not understood",
 		column("{type: int, must_be_positive: true}"):                          "the key is not understood",
 		"models: [{name: t, columns: [{name: typo, data_tests: [unique]}]}]":   "no row has the field `typo`",
 		quality("{expectation: a > 'x'}"):                                      "it could not be decided for 1 of the rows",
@@ -250,6 +257,15 @@ func TestWhatCannotBeRunNeverPasses(t *testing.T) {
 		i := slices.IndexFunc(r.Checks, func(c *inspect.Check) bool { return c.Status == inspect.NotRun })
 		if i < 0 || !strings.HasPrefix(r.Checks[i].Reason, want) || !r.IsMet() {
 			t.Errorf("%s\ngot %s, %+v", text, outcomes(r), r.Checks[max(i, 0)])
+		}
+	}
+}
+
+func TestDatesWithoutATypeAreNotComparedAsText(t *testing.T) {
+	for _, condition := range []string{"'>= b'", `"= '2027-09-15'"`} {
+		r := run(t, dbt("{dbt_utils.expression_is_true: {expression: "+condition+"}}"), inspect.Options{}, "a,b\n9/15/2027,10/31/2027\n")
+		if got := outcomes(r); got != "not_run quality a" {
+			t.Errorf("%s: %q", condition, got)
 		}
 	}
 }

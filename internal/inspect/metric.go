@@ -113,7 +113,7 @@ func (d *draft) missing(usual ...string) error {
 	if err != nil {
 		return err
 	}
-	if listed := d.texts("missing values"); listed != nil {
+	if listed := d.texts(missingValues); listed != nil {
 		usual = listed
 	}
 	isListed := validate.Among(usual)

@@ -74,28 +74,6 @@ func (p *plan) stepsToMeasure(bytes int) int {
 	return p.stepsOfMeasures + valueset.StepsOfMatch(p.statesOfMeasures, bytes)
 }
 
-// withoutValidity takes from Soda's columns what they say is valid, where a check says how much may be otherwise.
-func withoutValidity(c *contract.Contract, m *contract.Model) (*contract.Model, map[string]*contract.Field) {
-	if c.Format != "soda" {
-		return m, nil
-	}
-	bare, validity := *m, map[string]*contract.Field{}
-	bare.Record = &contract.Record{Derived: true, Fields: slices.Clone(m.Record.Fields)}
-	for i, f := range m.Record.Fields {
-		if slices.ContainsFunc(f.Promises, func(p contract.Promise) bool { return p.Metric == metric.Invalid && p.Values == nil && p.Terms == "" }) {
-			plain := *f
-			plain.Enum, plain.Constraints = nil, nil
-			validity[f.Name], bare.Record.Fields[i] = f, &plain
-		}
-	}
-	return &bare, validity
-}
-
-// isFilter reports whether a trait picks the rows that all of Soda's checks are about.
-func (p *plan) isFilter(t contract.Trait) bool {
-	return p.contract.Format == "soda" && (t.Name == "filter" || t.Name == "filter_sql")
-}
-
 func (p *plan) requireColumns() {
 	for _, f := range p.model.Record.Fields {
 		if !validate.MustBePresent(f) {
@@ -155,7 +133,7 @@ func (p *plan) element(e *contract.Element, at *column) {
 	}
 }
 
-var ruleWords = strings.Fields("check must expect assert valid invalid allow not non empty positive negative greater less between min max minimum maximum match matches regex starts ends")
+var ruleWords = strings.Fields("rule rules bound bounds limit categories isin prefix suffix check must expect assert valid invalid allow not non empty positive negative greater less between min max minimum maximum match matches regex starts ends")
 
 // soundsLikeARule judges a field's key that a review takes for a remark.
 func soundsLikeARule(key string) bool {

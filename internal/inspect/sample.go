@@ -49,33 +49,35 @@ type Flaw struct {
 	Value string
 	// Causes has a text for the first things that are wrong with it, which is equal under any version.
 	Causes []string
-	// Reason is a sentence on the first. Remedy is set where it cannot be read.
-	Reason, Remedy string
+	// Reasons has a sentence on each of those. Remedy is set where it cannot be read.
+	Reasons []string
+	Remedy  string
 	// IsOfFile is set where that goes for the rest of the data too.
 	IsOfFile bool
 }
 
 func flawOf(pos contract.Position, value string, faults []validate.Fault) Flaw {
-	flaw, first := Flaw{Pos: pos, Value: document.Abridge(value)}, faults[0]
-	if ambiguity, ok := first.Value.(*contract.Problem); ok {
-		flaw.Causes, flaw.Reason, flaw.Remedy = []string{ambiguity.Message}, ambiguity.Message, ambiguity.Remedy
+	flaw := Flaw{Pos: pos, Value: document.Abridge(value)}
+	if ambiguity, ok := faults[0].Value.(*contract.Problem); ok {
+		flaw.Causes, flaw.Reasons, flaw.Remedy = []string{ambiguity.Message}, []string{ambiguity.Message}, ambiguity.Remedy
 		return flaw
 	}
 	const most = 8
 	for _, f := range faults[:min(len(faults), most)] {
 		// The field is left out, since it may be renamed.
 		flaw.Causes = append(flaw.Causes, document.Abridge(string(f.Rule.Name)+" "+f.Finding()))
-	}
-	flaw.Reason = first.Rule.Statement() + "."
-	if first.Finding() != "" && !first.Rule.Sensitive {
-		flaw.Reason += " Found " + contract.Quote(first.Finding()) + "."
+		reason := f.Rule.Statement() + "."
+		if f.Finding() != "" && !f.Rule.Sensitive {
+			reason += " Found " + contract.Quote(f.Finding()) + "."
+		}
+		flaw.Reasons = append(flaw.Reasons, reason)
 	}
 	return flaw
 }
 
 // Unreadable returns the flaw of data that has a problem as a whole.
 func Unreadable(p *contract.Problem) Flaw {
-	return Flaw{Pos: p.Pos, Value: p.Message, Causes: []string{string(p.Code)}, Reason: p.Message, Remedy: p.Remedy, IsOfFile: true}
+	return Flaw{Pos: p.Pos, Value: p.Message, Causes: []string{string(p.Code)}, Reasons: []string{p.Message}, Remedy: p.Remedy, IsOfFile: true}
 }
 
 // mostFlaws bounds the memory that a sample can take.

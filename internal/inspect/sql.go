@@ -27,7 +27,16 @@ func (d *draft) parse(text string) (sqlcond.Condition, error) {
 			return nil
 		}
 		clock := validate.ClockOf(c.field)
-		if clock.IsPlain() {
+		switch {
+		case clock.IsPlain() && c.field.Type.Kind == contract.Untyped:
+			return func(record valueset.Value) valueset.Value {
+				v := c.get(record)
+				if text, isText := v.(string); isText {
+					return sqlcond.Untyped(text)
+				}
+				return v
+			}
+		case clock.IsPlain():
 			return c.get
 		}
 		return func(record valueset.Value) valueset.Value {

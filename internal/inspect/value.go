@@ -37,7 +37,7 @@ func (d *draft) invalid(forbiddenKeys ...string) error {
 	if err != nil {
 		return err
 	}
-	text, forbidden, missing := d.validText(), d.texts(forbiddenKeys...), d.texts("missing values")
+	text, forbidden, missing := d.validText(), d.texts(forbiddenKeys...), d.texts(missingValues)
 	ofText := len(text.Constraints)+text.Type.MinLength+text.Type.Length > 0
 	if value.Enum == nil && len(value.Constraints)+len(forbidden) == 0 && !ofText {
 		value = d.ownValidity(c)
@@ -45,9 +45,11 @@ func (d *draft) invalid(forbiddenKeys ...string) error {
 	if value.Enum == nil && len(value.Constraints)+len(forbidden) == 0 && !ofText {
 		return errors.New("it does not say which values are valid")
 	}
-	if value.Enum != nil && !slices.ContainsFunc(value.Enum.Values, func(v contract.Text) bool { return !isBoolean(v.Value) }) {
-		d.expect(c, contract.Boolean)
+	listed := slices.Clone(forbidden)
+	for _, v := range cmp.Or(value.Enum, &contract.Enum{}).Values {
+		listed = append(listed, v.Value)
 	}
+	d.expectLike(c, listed)
 	valueHolds, errValue := d.keeping(value)
 	textHolds, errText := d.keeping(text)
 	isForbidden, isMissing := validate.Among(forbidden), validate.Among(missing)
@@ -63,6 +65,15 @@ func (d *draft) invalid(forbiddenKeys ...string) error {
 		return valueHolds(v)
 	})
 	return cmp.Or(errValue, errText)
+}
+
+// expectLike has a column's cells read as what all of some values are.
+func (d *draft) expectLike(c *column, values []string) {
+	for kind, is := range map[contract.Kind]func(string) bool{contract.Boolean: isBoolean, contract.Number: validate.IsNumber} {
+		if len(values) > 0 && !slices.ContainsFunc(values, func(v string) bool { return !is(v) }) {
+			d.expect(c, kind)
+		}
+	}
 }
 
 func isBoolean(text string) bool {

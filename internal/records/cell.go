@@ -86,6 +86,11 @@ func kindOf(f *contract.Field) contract.Kind {
 	if f.Type.Text == "google.protobuf.Timestamp" {
 		return contract.Timestamp
 	}
+	for _, a := range f.Alternates {
+		if f.Type.Kind == contract.Other && a.Key == "logicalType" {
+			return a.Type.Kind
+		}
+	}
 	return f.Type.Kind
 }
 

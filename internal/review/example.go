@@ -80,18 +80,26 @@ func sortFlaws(flaws, earlier []inspect.Flaw) (fresh, inherited []inspect.Flaw) 
 // reportFlaws fails for the first few that are new, and warns of fewer that are not.
 func (a *assessor) reportFlaws(code contract.Code, exemption Exemption, flaws, earlier []inspect.Flaw) {
 	noun := map[contract.Code]string{contract.InvalidExample: "example", contract.InvalidSample: "row"}[code]
+	wasWrong := map[string]bool{}
+	for _, flaw := range earlier {
+		for _, cause := range flaw.Causes {
+			wasWrong[cause] = true
+		}
+	}
 	report := func(flaws []inspect.Flaw, most int, isWarning bool) {
 		verb := "is invalid"
 		if isWarning && !a.Listing {
 			verb = "was invalid already"
 		}
 		for i, flaw := range flaws[:min(len(flaws), most)] {
+			// An error names what has become wrong, and a warning what was.
+			reason := flaw.Reasons[max(0, slices.IndexFunc(flaw.Causes, func(cause string) bool { return wasWrong[cause] == isWarning }))]
 			p := contract.Problem{
-				Code: code, Warning: isWarning, Pos: flaw.Pos, Message: fmt.Sprintf("This %s %s: %s", noun, verb, lowerFirst(flaw.Reason)),
+				Code: code, Warning: isWarning, Pos: flaw.Pos, Message: fmt.Sprintf("This %s %s: %s", noun, verb, lowerFirst(reason)),
 				Remedy: cmp.Or(flaw.Remedy, fmt.Sprintf("Correct the %s, or the contract.", noun)),
 			}
 			if flaw.Remedy != "" {
-				p.Message = "This cannot be checked. " + flaw.Reason
+				p.Message = "This cannot be checked. " + reason
 			}
 			if more := len(flaws) - most; i == most-1 && more > 0 {
 				p.Message += fmt.Sprintf(" The same goes for %d more.", more)

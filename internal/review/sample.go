@@ -109,7 +109,13 @@ func (a *assessor) checkSample(s sides, sample policy.Sample, name string, old, 
 			earlier = append(earlier, a.flawsOf(old, sample, former, s.before)...)
 		}
 	}
-	a.reportFlaws(contract.InvalidSample, exemption, flaws, earlier)
+	isMeantAnew := slices.ContainsFunc(a.Findings, func(f *Finding) bool { return f.New == now.Contract && len(f.Changes) > 0 })
+	reported := flaws
+	if !isMeantAnew && !s.policies.edited && !slices.Contains(s.changed, name) {
+		reported, _ = sortFlaws(flaws, earlier) // an edit of formatting gets no warnings
+		earlier = nil
+	}
+	a.reportFlaws(contract.InvalidSample, exemption, reported, earlier)
 	a.checkBudget(contract.Start(name), exemption)
 	return !slices.ContainsFunc(flaws, func(f inspect.Flaw) bool { return f.Remedy != "" })
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/countersign/countersign/internal/valueset"
 )
 
-// An operand is nil, a bool, a *big.Rat, a string, a time.Time, a time.Duration, nested or undecided.
+// An operand is nil, a bool, a *big.Rat, a string, Untyped, a time.Time, a time.Duration, nested or undecided.
 type operand = any
 
 type (
@@ -89,8 +89,9 @@ func binary(a, b expression, apply func(x, y operand) operand) expression {
 }
 
 func comparing(a, b expression, signs ...int) expression {
+	isOrdering := slices.Contains(signs, -1) != slices.Contains(signs, 1)
 	return binary(a, b, func(x, y operand) operand {
-		if sign, ok := compare(x, y); ok {
+		if sign, ok := compare(x, y, isOrdering); ok {
 			return slices.Contains(signs, sign)
 		}
 		return undecided{}
@@ -98,14 +99,16 @@ func comparing(a, b expression, signs ...int) expression {
 }
 
 // compare reads a text as what it is compared with, as SQL does a literal. Two texts that are times compare as such.
-func compare(x, y operand) (sign int, ok bool) {
-	if s, ok := asTime(x); ok {
-		if t, ok := asTime(y); ok {
-			return s.Compare(t), true
-		}
+func compare(x, y operand, isOrdering bool) (sign int, ok bool) {
+	early, xIsTime := asTime(x)
+	late, yIsTime := asTime(y)
+	if xIsTime && yIsTime {
+		return early.Compare(late), true
 	}
-	s, xIsText := x.(string)
-	if t, yIsText := y.(string); xIsText && yIsText {
+	// As texts, 9 would follow 10, and 31.01.2027 would be another day than 2027-01-31.
+	isInDoubt := (mayBeAmount(x) || mayBeAmount(y)) && (isOrdering || xIsTime || yIsTime)
+	s, xIsText := asText(x)
+	if t, yIsText := asText(y); xIsText && yIsText && (!isInDoubt || s == t) {
 		return strings.Compare(s, t), true
 	}
 	if m, ok := asNumber(x); ok {
@@ -119,8 +122,21 @@ func compare(x, y operand) (sign int, ok bool) {
 	return rank[p] - rank[q], xIsBool && yIsBool
 }
 
+func mayBeAmount(v operand) bool {
+	text, isUntyped := v.(Untyped)
+	return isUntyped && strings.ContainsAny(string(text), "0123456789")
+}
+
+func asText(v operand) (string, bool) {
+	if text, isUntyped := v.(Untyped); isUntyped {
+		return string(text), true
+	}
+	text, isText := v.(string)
+	return text, isText
+}
+
 func asNumber(v operand) (*big.Rat, bool) {
-	if text, isText := v.(string); isText {
+	if text, isText := asText(v); isText {
 		return valueset.ParseNumber(text)
 	}
 	n, ok := v.(*big.Rat)
@@ -128,7 +144,7 @@ func asNumber(v operand) (*big.Rat, bool) {
 }
 
 func asTime(v operand) (time.Time, bool) {
-	if text, isText := v.(string); isText {
+	if text, isText := asText(v); isText {
 		return validate.ParseInstant(text)
 	}
 	t, ok := v.(time.Time)
@@ -136,7 +152,7 @@ func asTime(v operand) (time.Time, bool) {
 }
 
 func asBool(v operand) (b, ok bool) {
-	if text, isText := v.(string); isText {
+	if text, isText := asText(v); isText {
 		return strings.EqualFold(text, "true"), strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 	}
 	b, ok = v.(bool)
@@ -162,11 +178,12 @@ func arithmetic(a expression, operator byte, b expression) expression {
 
 func onText(e expression, apply func(string) operand) expression {
 	return func(record valueset.Value) operand {
-		switch v := e(record).(type) {
-		case nil:
+		v := e(record)
+		if v == nil {
 			return nil
-		case string:
-			return apply(v)
+		}
+		if text, isText := asText(v); isText {
+			return apply(text)
 		}
 		return undecided{}
 	}

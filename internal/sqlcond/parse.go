@@ -38,6 +38,9 @@ type Scope struct {
 	Now time.Time
 }
 
+// Untyped is the text of a field that has no type. It may spell a number or a date in any way.
+type Untyped string
+
 const mostTokens = 4000
 
 var token = regexp.MustCompile(`--[^\n]*|'(?:[^']|'')*'|"[^"]*"|` + "`[^`]*`" + `|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|\.\d+|[\pL_][\pL\pN_.]*|<=|>=|<>|!=|==|\S`)

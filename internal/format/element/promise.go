@@ -19,18 +19,10 @@ func (r *Reader) Promises(e *contract.Element, kind contract.PromiseKind, s *Sec
 		if r.depth > 0 {
 			column = e.Name
 		}
-		// A column says once, for all its checks, what else than null is missing.
-		missing := s.Pick(keyMissingValues, func(n *document.Node) bool { return column != "" && IsList(n) })
-		if missing.Value != nil {
-			e.Traits = append(e.Traits, Note(contract.Meaning, "missing values", missing))
-		}
-		for _, n := range s.Pick(keyChecks, IsList).Value.Items() {
-			for _, p := range r.Check(n, column) {
-				if missing.Value != nil && (p.Metric == metric.Nulls || p.Metric == metric.Invalid) {
-					p.Argue("missing values", missing.Value.Value())
-				}
-				e.Promises = append(e.Promises, p)
-			}
+		checks := s.Pick(keyChecks, IsList).Value.Items()
+		missing := s.Pick(keyMissingValues, func(n *document.Node) bool { return column != "" && len(checks) > 0 && IsList(n) })
+		for _, n := range checks {
+			e.Promises = append(e.Promises, r.Check(n, column, missing)...)
 		}
 	}
 	for _, entry := range s.TakeAll(promiseKeys[kind], Anything) {

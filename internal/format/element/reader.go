@@ -34,7 +34,8 @@ type Style struct {
 	// DefaultTarget is what a service level is about unless it says otherwise.
 	DefaultTarget string
 	// Check, if set, reads an item under the key checks, of a column or of a model.
-	Check func(n *document.Node, column string) []contract.Promise
+	// A column can say once, for all of them, what else than null is missing.
+	Check func(n *document.Node, column string, missing document.Entry) []contract.Promise
 	// Schemas, if set, reads a model that is described in another language.
 	Schemas Embedding
 }

@@ -45,12 +45,16 @@ type check struct {
 }
 
 // readCheck reads a check of a column or, if that is empty, of the dataset.
-func readCheck(n *document.Node, column string) []contract.Promise {
+func readCheck(n *document.Node, column string, missing document.Entry) []contract.Promise {
 	kind, settings := split(n)
 	c := &check{metric: kind, column: column}
 	m := checkType.FindStringSubmatch(kind)
 	if m != nil {
 		c.metric, c.unit = m[1], m[2]+m[3]
+	}
+	hasOwn := slices.ContainsFunc(settings, func(e document.Entry) bool { return e.Folded == missing.Folded })
+	if missing.Value != nil && !hasOwn && (c.metric == "missing" || c.metric == "invalid") {
+		settings = append(slices.Clip(settings), missing)
 	}
 	c.take(settings)
 	promises := sodacl.Promises(c.text(m != nil), document.MapOf(n.Pos, c.options), n.Pos)
