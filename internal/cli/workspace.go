@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/countersign/countersign/internal/gitrepo"
 	"github.com/countersign/countersign/internal/policy"
@@ -43,8 +42,7 @@ func (w *workspace) close() {
 func (w *workspace) soundPolicy(o *options) (*policy.Policy, error) {
 	p, problems, err := lintPolicy(w.root, o)
 	if len(problems) > 0 {
-		first := problems[0]
-		return nil, fmt.Errorf("%s:%d: %s %s", first.Pos.Path, first.Pos.Line, first.Message, first.Remedy)
+		return nil, &problems[0]
 	}
 	return p, err
 }

@@ -52,6 +52,15 @@ func (m *Model) Whole() *Field {
 	}
 }
 
+// AllTraits returns the model's, wherever its format keeps them.
+func (m *Model) AllTraits() []Trait {
+	whole := m.Whole()
+	if d := whole.Type.Definition; d != nil {
+		return slices.Concat(m.Traits, whole.Traits, d.Traits)
+	}
+	return slices.Concat(m.Traits, whole.Traits)
+}
+
 // RowRules returns a field for each promise of the model that every single value
 // of that field must keep.
 func (m *Model) RowRules() *Record {
@@ -109,14 +118,31 @@ func (f *Field) Within() []*Field {
 func (f *Field) RowRules() (notNull bool, among []*Enum) {
 	for _, p := range f.Promises {
 		switch {
-		case !p.IsAbsolute():
+		case !p.IsRowRule():
 		case p.Values != nil:
 			among = append(among, p.Values)
-		case p.Metric == MetricNulls:
+		default:
 			notNull = true
 		}
 	}
 	return notNull, among
+}
+
+// Enums returns each list that all of a field's values must be in: those of its promises, and last its own.
+func (f *Field) Enums() []*Enum {
+	_, lists := f.RowRules()
+	if f.Enum != nil {
+		lists = append(lists, f.Enum)
+	}
+	return lists
+}
+
+// Logical returns the logical type that a field has beside its own, if any.
+func (f *Field) Logical() (Type, bool) {
+	if i := slices.IndexFunc(f.Alternates, func(a Alternate) bool { return a.Key == "logicalType" }); i >= 0 {
+		return f.Alternates[i].Type, true
+	}
+	return Type{}, false
 }
 
 // A Closure is a set of fields together with everything nested in them.
@@ -180,6 +206,18 @@ type Enum struct {
 	Pos    Position
 	// Closed is set where a reader fails on a value that it does not know.
 	Closed bool
+}
+
+// Texts returns the values of an enum, which may be nil.
+func (e *Enum) Texts() []string {
+	if e == nil {
+		return nil
+	}
+	texts := make([]string, len(e.Values))
+	for i, v := range e.Values {
+		texts[i] = v.Value
+	}
+	return texts
 }
 
 // A Constraint restricts a field's values beyond its type.

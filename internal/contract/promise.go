@@ -67,6 +67,11 @@ func (p Promise) IsAbsolute() bool {
 	return p.Terms+p.Filter+p.Lead+p.Trail == "" && p.Severity >= Failing && p.ToleratesNothing()
 }
 
+// IsRowRule reports whether the promise says no more than a list of values or "not null" would.
+func (p Promise) IsRowRule() bool {
+	return p.IsAbsolute() && (p.Values != nil || p.Metric == MetricNulls)
+}
+
 // ToleratesNothing reports whether one bad value among the rows checked breaks the promise.
 func (p Promise) ToleratesNothing() bool { return p.Range.Identity() == "..0" }
 

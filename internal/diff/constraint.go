@@ -117,13 +117,7 @@ func SameValues(a, b *contract.Enum) bool { return listed(a) == listed(b) }
 
 // listed spells a list of allowed values the same whatever its order.
 func listed(e *contract.Enum) string {
-	if e == nil {
-		return ""
-	}
-	values := make([]string, len(e.Values))
-	for i, v := range e.Values {
-		values[i] = v.Value
-	}
+	values := e.Texts()
 	slices.Sort(values)
 	return strings.Join(slices.Compact(values), ", ")
 }

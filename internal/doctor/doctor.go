@@ -119,12 +119,13 @@ func lacking(granted map[string]string) (names []string) {
 }
 
 func (e *examination) permissions(installation github.Grant) string {
-	if names := lacking(e.described.Permissions); len(names) > 0 {
-		e.note(Fault, inSettings+"Permissions & events, add them. Then accept them for the installation.", "The app lacks %s.", contract.QuoteAll(names))
+	unasked := lacking(e.described.Permissions)
+	if len(unasked) > 0 {
+		e.note(Fault, inSettings+"Permissions & events, add them. Then accept them for the installation.", "The app lacks %s.", contract.QuoteAll(unasked))
 	}
 	names := slices.DeleteFunc(lacking(installation.Permissions), func(name string) bool {
 		// A personal account has no members to grant.
-		return installation.TargetType == "User" && strings.HasPrefix(name, "members") || slices.Contains(lacking(e.described.Permissions), name)
+		return installation.TargetType == "User" && strings.HasPrefix(name, "members") || slices.Contains(unasked, name)
 	})
 	if installation.ID != 0 && len(names) > 0 {
 		e.note(Fault, "Accept them at "+installation.Page, "The installation has not accepted %s.", contract.QuoteAll(names))

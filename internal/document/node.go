@@ -6,6 +6,7 @@ package document
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -246,3 +247,8 @@ func Abridge(s string) string {
 	sum := sha256.Sum256([]byte(s))
 	return fmt.Sprintf("%s…%x", strings.ToValidUTF8(s[:keep], ""), sum[:16])
 }
+
+var digest = regexp.MustCompile(`…[0-9a-f]{32}`)
+
+// WithoutDigests takes out of a text what Abridge adds only so that it can be compared.
+func WithoutDigests(s string) string { return digest.ReplaceAllString(s, "…") }

@@ -129,11 +129,7 @@ func (w *schemaWriter) field(f *contract.Field, path string) object {
 	o := object{}
 	isNullable := validate.AllowsNull(f) == valueset.Yes
 	w.ofType(&o, f, path, isNullable)
-	_, lists := f.RowRules()
-	if f.Enum != nil {
-		lists = append(lists, f.Enum)
-	}
-	for _, e := range lists {
+	for _, e := range f.Enums() {
 		values := valuesOf(f, e)
 		if isNullable {
 			values = append(values, nil)
@@ -310,7 +306,7 @@ func (w *schemaWriter) loseRules(f *contract.Field, path string) {
 		w.lose(k.Pos, "%s loses its %s.", contract.Quote(path), diff.DescribeKey(k))
 	}
 	for _, p := range f.Promises {
-		if p.Field != "" || !p.IsAbsolute() || p.Values == nil && p.Metric != contract.MetricNulls {
+		if p.Field != "" || !p.IsRowRule() {
 			w.lose(p.Pos, "%s loses the promise %s.", contract.Quote(path), contract.Quote(diff.DescribePromise(p)))
 		}
 	}

@@ -2,18 +2,15 @@ package export
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/validate"
 )
 
 const protobufLoss = "Protobuf's JSON has names in camel case, numbers as strings, enums as numbers and oneofs, and the export knows none of that."
-
-// digest is how a long value that is only compared ends.
-var digest = regexp.MustCompile(`…[0-9a-f]{32}`)
 
 // compare lists what a review would find, and what only shows in data.
 func (w *odcsWriter) compare(exported *contract.Contract) {
@@ -26,7 +23,7 @@ func (w *odcsWriter) compare(exported *contract.Contract) {
 	}
 	listed := map[Loss]bool{}
 	for _, c := range compared.Changes {
-		loss := Loss{w.positionOf(c), digest.ReplaceAllString(c.Message, "…")}
+		loss := Loss{w.positionOf(c), document.WithoutDigests(c.Message)}
 		if c.New == "" && gained[c.Subject()] && c.Rule.Level == contract.Major {
 			loss.Message += " It is there in another form."
 		}

@@ -23,8 +23,8 @@ var (
 
 // statedLogical returns the logical type that a field has been given, or the width that stood for it.
 func statedLogical(f *contract.Field) string {
-	if i := slices.IndexFunc(f.Alternates, func(a contract.Alternate) bool { return a.Key == "logicalType" }); i >= 0 {
-		return f.Alternates[i].Type.Text
+	if logical, isStated := f.Logical(); isStated {
+		return logical.Text
 	}
 	return f.Type.Logical
 }

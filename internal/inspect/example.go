@@ -33,7 +33,7 @@ func (b *Budget) Examples(c *contract.Contract) []Flaw {
 		whole := m.Whole()
 		fields.Add(whole)
 		delete(fields.Fields, whole)
-		for _, e := range examplesIn(slices.Concat(m.Traits, whole.Traits, cmp.Or(whole.Type.Definition, &contract.Element{}).Traits)) {
+		for _, e := range examplesIn(m.AllTraits()) {
 			x.ofModel(m, e)
 		}
 		for _, f := range m.Record.Fields {

@@ -116,7 +116,7 @@ func (p *plan) element(e *contract.Element, at *column) {
 		p.key(k, at)
 	}
 	for _, promise := range e.Promises {
-		isOfChecker := at != nil && at.isNested && promise.IsAbsolute() && (promise.Values != nil || promise.Metric == contract.MetricNulls) ||
+		isOfChecker := at != nil && at.isNested && promise.IsRowRule() ||
 			validate.IsSchemaCheck(promise) && p.model.Extra.State == contract.Forbidden
 		if !isOfChecker && !p.isOfAnother(promise) {
 			p.promise(promise, at)

@@ -117,9 +117,8 @@ func (d *draft) finish(obstacle error) {
 
 // argument uses up the first that has one of some keys.
 func (d *draft) argument(keys ...string) (valueset.Value, bool) {
-	fold := func(key string) string { return document.Fold(strings.ReplaceAll(key, " ", "")) }
 	for i, a := range d.arguments {
-		if slices.ContainsFunc(keys, func(key string) bool { return fold(key) == fold(a.Key) }) {
+		if slices.ContainsFunc(keys, func(key string) bool { return document.Fold(key) == document.Fold(a.Key) }) {
 			d.arguments = slices.Delete(d.arguments, i, i+1)
 			return a.Value, true
 		}

@@ -64,11 +64,12 @@ func flawOf(pos contract.Position, value string, faults []validate.Fault) Flaw {
 	}
 	const most = 8
 	for _, f := range faults[:min(len(faults), most)] {
+		finding := f.Finding()
 		// The field is left out, since it may be renamed.
-		flaw.Causes = append(flaw.Causes, document.Abridge(string(f.Rule.Name)+" "+f.Finding()))
+		flaw.Causes = append(flaw.Causes, document.Abridge(string(f.Rule.Name)+" "+finding))
 		reason := f.Rule.Statement() + "."
-		if f.Finding() != "" && !f.Rule.Sensitive {
-			reason += " Found " + contract.Quote(f.Finding()) + "."
+		if finding != "" && !f.Rule.Sensitive {
+			reason += " Found " + contract.Quote(finding) + "."
 		}
 		flaw.Reasons = append(flaw.Reasons, reason)
 	}

@@ -7,7 +7,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/quantity"
@@ -45,11 +44,7 @@ func (d *draft) invalid(forbiddenKeys ...string) error {
 	if value.Enum == nil && len(value.Constraints)+len(forbidden) == 0 && !ofText {
 		return errors.New("it does not say which values are valid")
 	}
-	listed := slices.Clone(forbidden)
-	for _, v := range cmp.Or(value.Enum, &contract.Enum{}).Values {
-		listed = append(listed, v.Value)
-	}
-	d.expectLike(c, listed)
+	d.expectLike(c, slices.Concat(forbidden, value.Enum.Texts()))
 	valueHolds, errValue := d.keeping(value)
 	textHolds, errText := d.keeping(text)
 	isForbidden, isMissing := validate.Among(forbidden), validate.Among(missing)
@@ -69,15 +64,11 @@ func (d *draft) invalid(forbiddenKeys ...string) error {
 
 // expectLike has a column's cells read as what all of some values are.
 func (d *draft) expectLike(c *column, values []string) {
-	for kind, is := range map[contract.Kind]func(string) bool{contract.Boolean: isBoolean, contract.Number: validate.IsNumber} {
+	for kind, is := range map[contract.Kind]func(string) bool{contract.Boolean: validate.IsBoolean, contract.Number: validate.IsNumber} {
 		if len(values) > 0 && !slices.ContainsFunc(values, func(v string) bool { return !is(v) }) {
 			d.expect(c, kind)
 		}
 	}
-}
-
-func isBoolean(text string) bool {
-	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
 // validValue returns a made-up field with the rule's list and bounds.

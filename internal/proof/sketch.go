@@ -81,11 +81,7 @@ func (e *examiner) sketch(f *contract.Field) *valueset.Set {
 		parts = append(parts, valueset.Any(variants...))
 	}
 	e.depth--
-	_, lists := f.RowRules()
-	if f.Enum != nil {
-		lists = append(lists, f.Enum)
-	}
-	for _, list := range lists {
+	for _, list := range f.Enums() {
 		parts = append(parts, e.allowed(f, list.Values...))
 	}
 	for _, c := range f.Constraints {

@@ -86,10 +86,8 @@ func kindOf(f *contract.Field) contract.Kind {
 	if f.Type.Text == "google.protobuf.Timestamp" {
 		return contract.Timestamp
 	}
-	for _, a := range f.Alternates {
-		if f.Type.Kind == contract.Other && a.Key == "logicalType" {
-			return a.Type.Kind
-		}
+	if logical, isStated := f.Logical(); isStated && f.Type.Kind == contract.Other {
+		return logical.Kind
 	}
 	return f.Type.Kind
 }

@@ -137,7 +137,7 @@ func (c *csvReader) nameColumns(header Row, known directory) error {
 			col.name = f.Name
 		}
 		if seen[col.name] {
-			return c.problem(contract.DuplicateName, header.Line, fmt.Sprintf("Two columns stand for %s.", contract.Quote(col.name)), "Rename or remove one.")
+			return c.twoColumns(header.Line, col.name)
 		}
 		seen[col.name], c.columns = true, append(c.columns, col)
 	}

@@ -94,8 +94,8 @@ func (s spelling) dateAndTime(text string) (date, clock string, _ *ambiguity) {
 			return text[:dateLength], strings.TrimPrefix(text[dateLength:], "T"), nil
 		}
 	}
-	if at := timeOfDay.FindStringIndex(text); at != nil {
-		if text, clock = text[:at[0]], clockOf(timeOfDay.FindStringSubmatch(text)); text == "" || clock == "" {
+	if m := timeOfDay.FindStringSubmatch(text); m != nil {
+		if text, clock = strings.TrimSuffix(text, m[0]), clockOf(m); text == "" || clock == "" {
 			return "", clock, nil
 		}
 	}

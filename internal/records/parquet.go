@@ -55,7 +55,7 @@ func openParquet(s *source, file io.Reader) (_ Reader, err error) {
 	names := map[string]bool{}
 	for _, column := range p.root.children {
 		if names[column.name] {
-			return nil, s.problem(contract.DuplicateName, 1, fmt.Sprintf("Two columns stand for %s.", contract.Quote(column.name)), "Rename or remove one.")
+			return nil, s.twoColumns(1, column.name)
 		}
 		names[column.name] = true
 	}

@@ -184,6 +184,10 @@ func (s *source) tooLarge(line int) error {
 		"Split it, or take it out of the file.")
 }
 
+func (s *source) twoColumns(line int, name string) error {
+	return s.problem(contract.DuplicateName, line, fmt.Sprintf("Two columns stand for %s.", contract.Quote(name)), "Rename or remove one.")
+}
+
 func (s *source) failure(line int, err error) error {
 	if problem := new(contract.Problem); errors.As(err, &problem) {
 		return problem

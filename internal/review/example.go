@@ -26,8 +26,9 @@ func (a *assessor) checkExamples(f *Finding) {
 	if f.Old != nil {
 		earlier = a.budget.Examples(f.Old)
 	}
-	if fresh, _ := sortFlaws(flaws, earlier); len(f.Changes) == 0 {
-		flaws, earlier = fresh, nil // an edit of formatting gets no warnings
+	if len(f.Changes) == 0 { // an edit of formatting gets no warnings
+		flaws, _ = sortFlaws(flaws, earlier)
+		earlier = nil
 	}
 	a.reportFlaws(contract.InvalidExample, f.Exemption, flaws, earlier)
 }

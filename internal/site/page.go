@@ -10,6 +10,7 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/document"
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/valueset"
 )
@@ -62,7 +63,7 @@ func (p *page) Summary() string {
 func (p *page) about() remarks {
 	r := remarksOf(p.Traits)
 	if r.Description == "" && len(p.Models) == 1 {
-		r.Description = remarksOf(traitsOf(p.Models[0])).Description
+		r.Description = remarksOf(p.Models[0].AllTraits()).Description
 	}
 	return r
 }
@@ -77,12 +78,9 @@ type remarks struct {
 
 type fact struct{ Name, Value string }
 
-// digest is how a long value that is only compared ends.
-var digest = regexp.MustCompile(`…[0-9a-f]{32}`)
-
 func remarksOf(traits []contract.Trait) (r remarks) {
 	for _, t := range traits {
-		f := fact{words(t.Name), digest.ReplaceAllString(t.Value, "…")}
+		f := fact{words(t.Name), document.WithoutDigests(t.Value)}
 		switch {
 		case t.Default || t.About != "" || t.Name == contract.TraitOwner || t.Name == "id":
 		case t.Name == contract.TraitExamples:
@@ -126,15 +124,6 @@ func spellExample(v valueset.Value) string {
 	return text.String()
 }
 
-// traitsOf returns those of a model, wherever its format keeps them.
-func traitsOf(m *contract.Model) []contract.Trait {
-	whole := m.Whole()
-	if d := whole.Type.Definition; d != nil {
-		return slices.Concat(m.Traits, whole.Traits, d.Traits)
-	}
-	return slices.Concat(m.Traits, whole.Traits)
-}
-
 // A promise is a quality rule or a service level.
 type promise struct{ Text, Description, Severity string }
 
@@ -143,7 +132,7 @@ func promisesOf(kind contract.PromiseKind, all []contract.Promise) (some []promi
 		if p.Kind != kind {
 			continue
 		}
-		shown := promise{Text: digest.ReplaceAllString(diff.DescribePromise(p), "…"), Description: remarksOf(p.Traits).Description}
+		shown := promise{Text: document.WithoutDigests(diff.DescribePromise(p)), Description: remarksOf(p.Traits).Description}
 		if p.Severity != contract.Failing {
 			shown.Severity = p.Severity.String()
 		}

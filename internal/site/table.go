@@ -51,7 +51,7 @@ type walker struct {
 
 func (w walker) table(m *contract.Model) table {
 	whole := m.Whole()
-	t := table{Name: m.Name, remarks: remarksOf(traitsOf(m)), Deprecated: m.Deprecated}
+	t := table{Name: m.Name, remarks: remarksOf(m.AllTraits()), Deprecated: m.Deprecated}
 	parent := row{Depth: -1}
 	if len(w.page.Models) > 1 {
 		parent.Path = m.Name
@@ -134,9 +134,7 @@ func (w walker) row(f *contract.Field, parent row) row {
 		r.Limits = append(r.Limits, strings.TrimSpace(words(c.Name)+" "+c.Value))
 	}
 	// The rest are shown as marks and values.
-	others := slices.DeleteFunc(slices.Clone(f.Promises), func(p contract.Promise) bool {
-		return p.IsAbsolute() && (p.Values != nil || p.Metric == contract.MetricNulls)
-	})
+	others := slices.DeleteFunc(slices.Clone(f.Promises), contract.Promise.IsRowRule)
 	r.Promises = append(promisesOf(contract.Quality, others), promisesOf(contract.SLA, others)...)
 	for _, u := range w.page.Uses {
 		if u.Covers(f) {
@@ -149,15 +147,7 @@ func (w walker) row(f *contract.Field, parent row) row {
 // Indent is the depth, as far as a page shows it.
 func (r row) Indent() int { return min(r.Depth, 4) }
 
-func valuesOf(f *contract.Field) (values []string) {
-	_, lists := f.RowRules()
-	if list := cmp.Or(append([]*contract.Enum{f.Enum}, lists...)...); list != nil {
-		for _, v := range list.Values {
-			values = append(values, v.Value)
-		}
-	}
-	return values
-}
+func valuesOf(f *contract.Field) []string { return cmp.Or(f.Enum, cmp.Or(f.Enums()...)).Texts() }
 
 func spellKey(k contract.Key) string {
 	text := strings.TrimSuffix(string(k.Kind), " key")

@@ -118,8 +118,13 @@ func compare(x, y operand, isOrdering bool) (sign int, ok bool) {
 	}
 	p, xIsBool := asBool(x)
 	q, yIsBool := asBool(y)
-	rank := map[bool]int{true: 1}
-	return rank[p] - rank[q], xIsBool && yIsBool
+	switch {
+	case p && !q:
+		sign = 1
+	case q && !p:
+		sign = -1
+	}
+	return sign, xIsBool && yIsBool
 }
 
 func mayBeAmount(v operand) bool {
@@ -153,7 +158,7 @@ func asTime(v operand) (time.Time, bool) {
 
 func asBool(v operand) (b, ok bool) {
 	if text, isText := asText(v); isText {
-		return strings.EqualFold(text, "true"), strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+		return strings.EqualFold(text, "true"), validate.IsBoolean(text)
 	}
 	b, ok = v.(bool)
 	return b, ok
@@ -164,7 +169,10 @@ func arithmetic(a expression, operator byte, b expression) expression {
 	return binary(a, b, func(x, y operand) operand {
 		t, isTime := asTime(x)
 		if span, isSpan := y.(time.Duration); isTime && isSpan && operator != '*' {
-			return t.Add(map[byte]time.Duration{'+': span, '-': -span}[operator])
+			if operator == '-' {
+				span = -span
+			}
+			return t.Add(span)
 		}
 		m, mOK := asNumber(x)
 		n, nOK := asNumber(y)

@@ -100,11 +100,7 @@ func (c *compiler) fill(n *node, f *contract.Field, at place) {
 		return
 	}
 	c.typed(n, f, at)
-	_, lists := f.RowRules()
-	if f.Enum != nil {
-		lists = append(lists, f.Enum)
-	}
-	for _, list := range lists {
+	for _, list := range f.Enums() {
 		n.tests = append(n.tests, c.enum(list, at))
 	}
 	for _, constraint := range f.Constraints {

@@ -11,10 +11,7 @@ import (
 )
 
 func (c *compiler) enum(list *contract.Enum, at place) test {
-	texts := make([]string, len(list.Values))
-	for i, allowed := range list.Values {
-		texts[i] = allowed.Value
-	}
+	texts := list.Texts()
 	isAllowed := Among(texts)
 	return test{
 		c.rule(at, Enum, list.Pos, "must be one of "+contract.Quote(strings.Join(texts, ", "))),
@@ -22,12 +19,17 @@ func (c *compiler) enum(list *contract.Enum, at place) test {
 	}
 }
 
+// IsBoolean reports whether a text is true or false, in any letter case.
+func IsBoolean(text string) bool {
+	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+}
+
 // Among returns the test of whether any of some texts stands for a value, as 1.0 does for 1.
 func Among(texts []string) func(valueset.Value) bool {
 	written, others := make(map[string]bool, len(texts)), map[string]bool{}
 	for _, text := range texts {
 		written[text] = true
-		if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		if IsBoolean(text) {
 			others[strings.ToLower(text)] = true
 		} else if text != "" && text[0] <= '9' {
 			others[valueset.Spell(json.Number(text))] = true

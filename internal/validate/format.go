@@ -45,7 +45,7 @@ var otherNames = map[string]string{
 
 // formatTest takes a format's name, or a pattern such as yyyy-MM-dd. It returns nil for one that is not known.
 func formatTest(name string) func(string) bool {
-	folded := strings.ReplaceAll(document.Fold(name), " ", "")
+	folded := document.Fold(name)
 	if known := formats[cmp.Or(otherNames[folded], strings.ToLower(name))].holds; known != nil {
 		return known
 	}

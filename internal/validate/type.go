@@ -21,11 +21,11 @@ func (c *compiler) typed(n *node, f *contract.Field, at place) {
 	if t.Kind == contract.Other && n.typed.rule != nil {
 		n.typed.rule.Obstacle = "the type is not known"
 	}
-	for _, a := range f.Alternates {
+	if stated, isStated := f.Logical(); isStated {
 		// A physical type may hold more than the logical one means, as NUMBER does for integer.
-		logical := contract.Type{Kind: a.Type.Kind, Text: a.Type.Text, Vague: a.Type.Vague}
-		if a.Key == "logicalType" && logical.Kind != contract.Other && (t.Kind == contract.Other || KindOf(t) == KindOf(logical) && t.Kind != logical.Kind) {
-			n.tests = append(n.tests, test{c.rule(at, Type, a.Type.Pos, typeDemand(logical)), ofType(logical, ClockOf(f))})
+		logical := contract.Type{Kind: stated.Kind, Text: stated.Text, Vague: stated.Vague}
+		if logical.Kind != contract.Other && (t.Kind == contract.Other || KindOf(t) == KindOf(logical) && t.Kind != logical.Kind) {
+			n.tests = append(n.tests, test{c.rule(at, Type, stated.Pos, typeDemand(logical)), ofType(logical, ClockOf(f))})
 		}
 	}
 	if t.MinLength > 0 || t.Length > 0 {
