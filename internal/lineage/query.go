@@ -33,6 +33,8 @@ type Query struct {
 // The JSON of this and the following types is stored in the database.
 type Column struct {
 	Name string `json:"name"`
+	// Spelling is that of a query.Output. Two outputs of one Name are different columns if each has a Spelling, and those differ.
+	Spelling string `json:"-"`
 	// Path is empty unless the place lies in another file than the query, as where a star passes on a column of an upstream model.
 	Path string `json:"path,omitempty"`
 	Line int    `json:"line"`

@@ -238,7 +238,9 @@ func (d *dbtContext) columnsInRelation(c *jinja.Call) jinja.Value {
 			continue
 		}
 		name := known.Name
-		if d.warehouse == "snowflake" {
+		if exact, isQuoted := strings.CutPrefix(known.Spelling, `"`); isQuoted {
+			name = strings.TrimSuffix(exact, `"`)
+		} else if d.warehouse == "snowflake" {
 			name = strings.ToUpper(name)
 		}
 		columns.Items = append(columns.Items, column{name, d.quote(name)})

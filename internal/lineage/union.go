@@ -168,6 +168,9 @@ func (u *union) add(t text) (outputs []Column) {
 		if !jinja.IsKnown(c.Name) {
 			return nil
 		}
+		if d.warehouse != "" {
+			c.Spelling = strings.Clone(output.Spelling)
+		}
 		if output.From != nil {
 			c = relationOf(*output.From).origin(c)
 		}
@@ -179,7 +182,7 @@ func (u *union) add(t text) (outputs []Column) {
 // origin returns the place that names a column which a star has taken from the relation.
 func (r *relation) origin(c Column) Column {
 	if i := slices.IndexFunc(r.columns, func(own Column) bool { return own.Name == c.Name }); i >= 0 && r.path != "" {
-		c.Path, c.Line = cmp.Or(r.columns[i].Path, r.path), r.columns[i].Line
+		c.Path, c.Line, c.Spelling = cmp.Or(r.columns[i].Path, r.path), r.columns[i].Line, r.columns[i].Spelling
 	}
 	return c
 }

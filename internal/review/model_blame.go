@@ -20,6 +20,8 @@ import (
 type culprit struct {
 	pos, anchor contract.Position
 	side        diff.Side
+	// remark is a sentence that says why the edit drops the column, where that is not plain to see.
+	remark string
 }
 
 // A blamer looks for culprits among the files that can alter columns.
@@ -67,6 +69,7 @@ func (bl *blamer) find(column lineage.Column, b build) (culprit, error) {
 			}
 		}
 	}
+	best.remark = b.remarkOnSpelling(column)
 	return best, nil
 }
 
@@ -117,6 +120,7 @@ func (m modelColumns) pointAtCulprits(f *Finding, changes []diff.Change) {
 			continue
 		}
 		c.Pos, c.Side, c.Anchor = found.pos, found.side, found.anchor.Or(c.Anchor)
+		c.Message += found.remark
 		if found.pos.Path != f.Old.Code && found.pos.Path != f.New.Code {
 			c.Message += fmt.Sprintf(" That follows from the edit of %s.", quote(found.pos.Path))
 		}

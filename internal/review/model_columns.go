@@ -79,7 +79,7 @@ func (a *adoption) adopt(ctx context.Context, p modelPair, b build) (modelPair, 
 		return p, nil
 	}
 	was, is := fieldsByColumn(p.Old), fieldsByColumn(p.New)
-	gave, gives := namesOfOutputs(b.old), namesOfOutputs(b.next)
+	gave, gives := namesOfOutputs(b.old), b.namesGiven()
 	// What the YAML lists in vain is compared only as long as both sides list it. But it may know the warehouse's name for a column.
 	hasUnnamed := slices.ContainsFunc(b.old.Outputs, isUnnamed)
 	old := slices.DeleteFunc(slices.Clone(p.Old.Models[0].Fields()), func(f *contract.Field) bool {

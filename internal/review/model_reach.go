@@ -37,7 +37,7 @@ func (b build) isResolved() bool { return resolves(b.old) && resolves(b.next) }
 
 // dropped returns the columns that only the old SQL gives. Both sides must resolve.
 func (b build) dropped() []lineage.Column {
-	kept := namesOfOutputs(b.next)
+	kept := b.namesGiven()
 	return slices.DeleteFunc(slices.Clone(b.old.Outputs), func(c lineage.Column) bool { return isUnnamed(c) || kept[c.Name] })
 }
 

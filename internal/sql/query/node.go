@@ -29,6 +29,8 @@ type node struct {
 	kind kind
 	// isPosition is set for a parameter such as $3 that may be the third column of a table.
 	isPosition bool
+	// isQuoted is set for a name in quotes.
+	isQuoted bool
 	// written is the text without its quotes. key is the same in lower case, and is only set for names and symbols.
 	written, key string
 	offset, end  int

@@ -158,17 +158,20 @@ func (r *resolver) project(list selectList, s *scope) *table {
 // rowFunctions give several columns if they have no alias.
 var rowFunctions = words("explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple unnest")
 
+// unnamedPrefix starts what a column is called whose name is left to the warehouse.
+const unnamedPrefix = "_col"
+
 func (r *resolver) addOutput(each item, s *scope, result *table) {
 	if mayBeSeveral(each) {
 		result.isOpaque = true
 	}
 	switch alias := each.alias; {
 	case alias == nil:
-		name, offset := r.impliedName(each.value)
-		if name == "" {
-			name = "_col" + strconv.Itoa(len(result.columns))
+		if name := r.impliedName(each.value); name != nil {
+			result.add(r.columnNamedBy(name))
+		} else {
+			result.addNamed(unnamedPrefix+strconv.Itoa(len(result.columns)), each.value.at(0).offset)
 		}
-		result.addNamed(name, offset)
 	case alias.kind == parens:
 		for name := range alias.inner.split(",") {
 			r.addOutput(item{alias: &name[0]}, s, result)
@@ -181,7 +184,7 @@ func (r *resolver) addOutput(each item, s *scope, result *table) {
 		r.doubtScope(s, r.unknownAt(alias))
 		result.isOpaque = true
 	default:
-		result.addNamed(alias.label(), alias.offset)
+		result.add(r.columnNamedBy(alias))
 	}
 }
 
@@ -214,9 +217,8 @@ func mayBeSeveral(each item) bool {
 
 var castFunctions = words("cast try_cast safe_cast")
 
-// impliedName returns the name that an expression gives to its column, or "", and its place.
-func (r *resolver) impliedName(ns nodes) (string, int) {
-	offset := ns.at(0).offset
+// impliedName returns the node whose name an expression gives to its column, or nil.
+func (r *resolver) impliedName(ns nodes) *node {
 	if cast := ns.find("::"); r.warehouse.namesCasts() && cast < len(ns) && typeEnd(ns, cast+1) >= len(ns) {
 		ns = ns[:cast]
 	}
@@ -230,11 +232,11 @@ func (r *resolver) impliedName(ns nodes) (string, int) {
 	case len(ns) == 2 && first.in(castFunctions) && r.warehouse.namesCasts():
 		return r.impliedName(last.inner[:last.inner.find("as")])
 	case last.isName() && (len(ns) == 1 || ns.at(len(ns)-2).is(".") && ns.isAccess()):
-		return last.key, last.offset
+		return last
 	case (r.warehouse == postgres || r.warehouse == redshift) && first.kind == word && len(ns) == 2 && last.kind == parens:
-		return first.key, offset
+		return first
 	}
-	return "", offset
+	return nil
 }
 
 // isAccess reports whether nodes are one operand with its fields and elements, and so have no operator.

@@ -153,7 +153,7 @@ func (r *resolver) replace(st *star, each item, s *scope, isRename bool) {
 		r.readExpression(each.value, s)
 	}
 	r.readOfStar(st, old)
-	st.replaced[old.label()] = column{Output: Output{Name: each.alias.label(), Offset: each.alias.offset}}
+	st.replaced[old.label()] = r.columnNamedBy(each.alias)
 	st.replacedOrder = append(st.replacedOrder, old.label())
 }
 

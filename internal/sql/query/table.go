@@ -231,7 +231,7 @@ func (r *resolver) renamed(t *table, list nodes) *table {
 	}
 	result := &table{}
 	for item := range list.split(",") {
-		c := column{Output: Output{Name: item[0].label(), Offset: item[0].offset}}
+		c := r.columnNamedBy(&item[0])
 		if i := len(result.columns); i < len(t.columns) {
 			c.origin = t.columns[i].origin
 		}
