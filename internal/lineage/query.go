@@ -21,6 +21,8 @@ type Query struct {
 	BranchesDiffer bool
 	// Reads has one entry for each relation.
 	Reads []Read
+	// Creates has the tables and views that the file's statements create.
+	Creates []Relation
 	// Unknown lists what could not be resolved. Each such place has set All on the reads that it may concern.
 	Unknown []Unknown
 	// Inputs are the other files that the result depends on, however indirectly, such as macros and upstream models. They are sorted,

@@ -163,6 +163,11 @@ func (u *union) add(t text) (outputs []Column) {
 			u.addRead(t, r, read)
 		}
 	}
+	for _, write := range result.Writes {
+		if write.Creates {
+			u.query.Creates = append(u.query.Creates, relationOf(write.Name).Relation)
+		}
+	}
 	for _, output := range result.Outputs {
 		c := Column{Name: strings.Clone(output.Name), Line: t.line(output.Offset)}
 		if !jinja.IsKnown(c.Name) {

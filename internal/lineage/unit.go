@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -53,7 +54,7 @@ func Units(files tree.Tree) []Unit {
 }
 
 // edition must be raised by a release that reads queries differently, so that an index reads them anew at their repository's next push.
-const edition = 1
+const edition = 2
 
 // Digest changes whenever a file of the unit is added, removed, renamed or edited.
 func (u Unit) Digest() string {
@@ -63,4 +64,33 @@ func (u Unit) Digest() string {
 		fmt.Fprintf(hash, "%q %s\n", name, u.Files[name].ID)
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// Reached returns, sorted, the Paths whose queries can come to read another relation when some files change. An edit of a query reaches
+// that alone. One of a macro, a source, a project's settings or any LookML reaches its whole unit.
+func (r *Reader) Reached(ctx context.Context, changed []string) ([]string, error) {
+	paths, err := r.Paths(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l := r.newLookup(ctx)
+	isReached := map[string]bool{}
+	var shared []string
+	for _, name := range changed {
+		_, isQuery := slices.BinarySearch(paths, name)
+		isMacro := !isQuery && hasEnding(name, sqlEndings...)
+		hasSources := hasEnding(name, ".yml", ".yaml") && r.has(name) && strings.Contains(l.text(name).text, "sources:")
+		if isMacro || hasSources || path.Base(name) == projectFile || hasEnding(name, lookMLEnding) {
+			shared = append(shared, name)
+		}
+		isReached[name] = true
+	}
+	for _, unit := range Units(r.files) {
+		if slices.ContainsFunc(shared, func(name string) bool { _, isInUnit := unit.Files[name]; return isInUnit }) {
+			for name := range unit.Files {
+				isReached[name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(paths, func(name string) bool { return !isReached[name] }), l.err
 }

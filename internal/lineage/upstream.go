@@ -72,24 +72,20 @@ func (l lookup) upstream(p *project, name, version string) upstream {
 		found.path = l.snapshotFile(p, name)
 	}
 	if built := l.resolve(found.path); built != nil {
-		found.columns = l.withEarlierColumns(built.Outputs, p, found.table)
+		found.columns = l.withEarlierColumns(built.Outputs, p, name, version)
 		found.table = cmp.Or(built.table, found.table)
 	}
 	return found
 }
 
 // withEarlierColumns adds to a model's columns those that it has in Options.Earlier. If either are unknown, so is the result.
-func (l lookup) withEarlierColumns(columns []Column, p *project, model string) []Column {
-	earlier := l.options.Earlier
-	if earlier == nil || columns == nil {
+func (l lookup) withEarlierColumns(columns []Column, p *project, model, version string) []Column {
+	if l.options.Earlier == nil || columns == nil {
 		return columns
 	}
-	var before *Query
-	name, err := earlier.ModelPath(l.ctx, p.root, model)
-	if err == nil {
-		before, err = earlier.Query(l.ctx, name)
-	}
-	l.err = cmp.Or(l.err, err)
+	earlier := l.options.Earlier.newLookup(l.ctx)
+	before := earlier.resolve(earlier.modelFile(earlier.project(p.root), model, version))
+	l.err = cmp.Or(l.err, earlier.err)
 	if before == nil {
 		return columns
 	}

@@ -95,7 +95,7 @@ func withStandIns(c *change, requests []request) ([]*approval.Requirement, error
 	if len(requests) == 0 {
 		return nil, nil
 	}
-	rules, err := readCodeOwners(c.in.governingTree())
+	rules, err := ReadCodeOwners(c.in.governingTree())
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func withStandIns(c *change, requests []request) ([]*approval.Requirement, error
 	for i, r := range requests {
 		panels := slices.Concat(r.Panels, []approval.Panel{
 			{Role: approval.FallbackOwners, Handles: c.policy.For(r.path).FallbackOwners},
-			{Role: approval.CodeOwners, Handles: codeOwnersOf(r.path, rules, c.policy)},
+			{Role: approval.CodeOwners, Handles: rules.handlesOf(r.path, c.policy)},
 			{Role: approval.Writers},
 		})
 		r.Panels = slices.DeleteFunc(panels, func(p approval.Panel) bool { return len(p.Handles) == 0 && !p.Role.GoesByAccess() })

@@ -14,6 +14,8 @@ type unresolvedModel struct {
 	old *contract.Contract
 	// code is the path of its new code.
 	code string
+	// losesNamed is set if it is seen to lose a column that its SQL has named.
+	losesNamed bool
 	build
 }
 
@@ -49,8 +51,12 @@ func (m unresolvedModel) warning() contract.Problem {
 	if q == m.next {
 		p.Pos.Line = max(line, 1)
 	}
-	p.Message = fmt.Sprintf("The code of %s does not tell its columns%s, so only those in its YAML were compared: %s.",
-		quote(m.old.Label()), when, reason)
+	compared := "its YAML"
+	if m.losesNamed {
+		compared = "its YAML and those that the SQL names"
+	}
+	p.Message = fmt.Sprintf("The code of %s does not tell its columns%s, so only those in %s were compared: %s.",
+		quote(m.old.Label()), when, compared, reason)
 	return p
 }
 

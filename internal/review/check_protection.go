@@ -56,7 +56,7 @@ func transitionOf(ctx context.Context, c *change, compared *comparison) (*transi
 	isMove := func(p match.Pair[*contract.Contract]) bool { return p.Old.Path() != p.New.Path() }
 	hasMoves := slices.ContainsFunc(compared.pairs.Pairs, isMove)
 	if c.policies.isEdited || hasMoves {
-		t.before.codeOwners, err = readCodeOwners(c.in.governingTree())
+		t.before.codeOwners, err = ReadCodeOwners(c.in.governingTree())
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +65,7 @@ func transitionOf(ctx context.Context, c *change, compared *comparison) (*transi
 	// An edit of CODEOWNERS counts only beside a move, which can take its line along.
 	// Any other is left to GitHub's review by code owners.
 	if hasMoves && len(unlike(c.sides.baseFiles, c.sides.afterFiles, CodeOwnersPaths)) > 0 {
-		t.after.codeOwners, err = readCodeOwners(c.sides.afterFiles)
+		t.after.codeOwners, err = ReadCodeOwners(c.sides.afterFiles)
 		if err != nil {
 			return nil, err
 		}

@@ -28,34 +28,56 @@ func askReaders(ctx context.Context, c *change, f *Finding, declared []request) 
 	var found outcome
 	isClaimed = map[int]bool{}
 	for _, reader := range readers {
-		found.add(notifyReader(c, f, reader))
+		concern := concernOf(c, f, reader)
+		found.add(notifyReader(c, f, reader, concern))
 		if c.settingsFor(f).Infer != policy.InferAsk {
 			continue
 		}
-		found.add(askReader(c, f, reader, declared))
+		found.add(askReader(c, f, reader, concern, declared))
 		answering, err := answeringCoverages(ctx, c, f, reader)
 		if err != nil {
 			return outcome{}, nil, err
 		}
-		asked := reader.Coverages()
 		for i, change := range f.Changes {
-			isClaimed[i] = isClaimed[i] || isBreakOf(asked, change) && isBreakOf(answering, change)
+			isAsked := len(concern.targets(change, consumers.MustApprove)) > 0
+			isClaimed[i] = isClaimed[i] || isAsked && len(consumers.Targets(answering, change, consumers.MustApprove)) > 0
 		}
 	}
 	return found, isClaimed, nil
 }
 
-func isBreakOf(coverages []consumers.Coverage, change diff.Change) bool {
-	return len(consumers.Targets(coverages, change, consumers.MustApprove)) > 0
+// A readerConcern is what a reader's queries read of a contract, and what its owners have declared about that contract.
+type readerConcern struct{ read, declared []consumers.Coverage }
+
+// concernOf heeds only the declarations in the reader's own repository, and none in the contract's, where the producer could write them.
+func concernOf(c *change, f *Finding, reader consumers.Reader) readerConcern {
+	concern, tip := readerConcern{read: reader.Coverages()}, c.tip(f.Old)
+	for _, consumer := range c.consumersOf(f) {
+		if reader.Home.ID == 0 || consumer.Home.ID != reader.Home.ID || !slices.Equal(consumer.Owners, reader.Owners) {
+			continue
+		}
+		for _, use := range c.consumers.Reliance(consumer, tip).Uses {
+			concern.declared = append(concern.declared, c.consumers.Coverage(use.Consumer, f.Old, tip))
+		}
+	}
+	return concern
+}
+
+// targets returns those of a change in which the reader has an interest, and which its owners do not tolerate.
+func (rc readerConcern) targets(change diff.Change, isInterested consumers.Interest) []diff.Target {
+	tolerated := consumers.Targets(rc.declared, change, consumers.Tolerates)
+	return slices.DeleteFunc(consumers.Targets(rc.read, change, isInterested), func(t diff.Target) bool {
+		return slices.ContainsFunc(tolerated, func(other diff.Target) bool { return other.Model == t.Model && other.Field == t.Field })
+	})
 }
 
 // askReader asks about the breaks that affect a reader, unless its owners are asked about all of those for a declaration.
-func askReader(c *change, f *Finding, reader consumers.Reader, declared []request) outcome {
-	tip, coverages := c.tip(f.Old), reader.Coverages()
+func askReader(c *change, f *Finding, reader consumers.Reader, concern readerConcern, declared []request) outcome {
+	tip := c.tip(f.Old)
 	var breaks []approval.Break
 	var concerned []diff.Target
 	for _, change := range f.Changes {
-		targets := consumers.Targets(coverages, change, consumers.MustApprove)
+		targets := concern.targets(change, consumers.MustApprove)
 		breaks, concerned = append(breaks, c.breaksAt(tip, change, targets)...), append(concerned, targets...)
 	}
 	asksAsMuch := func(r request) bool {
@@ -85,14 +107,14 @@ func (c *change) requestTo(r consumers.Reader, tip *contract.Contract, f *Findin
 }
 
 // notifyReader tells a reader of deprecations and, where the policy does not have it asked, of breaks.
-func notifyReader(c *change, f *Finding, reader consumers.Reader) outcome {
+func notifyReader(c *change, f *Finding, reader consumers.Reader, concern readerConcern) outcome {
 	var found outcome
-	tip, coverages := c.tip(f.Old), reader.Coverages()
+	tip := c.tip(f.Old)
 	notify := func(isInterested consumers.Interest, isOfBreak bool) {
 		n := &Notice{Node: reader.Node, Handles: reader.Owners, Exemption: f.Exemption, IsOfBreak: isOfBreak}
 		var targets []diff.Target
 		for _, change := range f.Changes {
-			targets = append(targets, consumers.Targets(coverages, change, isInterested)...)
+			targets = append(targets, concern.targets(change, isInterested)...)
 		}
 		for _, t := range targets {
 			n.Subjects = append(n.Subjects, subjectOf(tip, t))

@@ -15,8 +15,11 @@ import (
 // CodeOwnersPaths are where GitHub looks for CODEOWNERS, in order.
 var CodeOwnersPaths = []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"}
 
-// readCodeOwners skips what GitHub skips: a symbolic link, a file over 3 MB, and invalid lines.
-func readCodeOwners(files tree.Tree) (codeowners.Ruleset, error) {
+// CodeOwners are the rules of a repository's CODEOWNERS.
+type CodeOwners codeowners.Ruleset
+
+// ReadCodeOwners returns the rules of a tree. It skips what GitHub skips: a symbolic link, a file over 3 MB, and invalid lines.
+func ReadCodeOwners(files tree.Tree) (CodeOwners, error) {
 	const maxBytes = 3 << 20
 	i := slices.IndexFunc(CodeOwnersPaths, func(path string) bool { return has(files, path) })
 	if i < 0 {
@@ -34,22 +37,13 @@ func readCodeOwners(files tree.Tree) (codeowners.Ruleset, error) {
 	if err != nil {
 		return nil, err
 	}
-	var rules codeowners.Ruleset
+	var rules CodeOwners
 	for line := range strings.Lines(string(document.Decode(data))) {
 		if rule, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
 			rules = append(rules, rule...)
 		}
 	}
 	return rules, nil
-}
-
-// CodeOwners are the rules of a repository's CODEOWNERS.
-type CodeOwners codeowners.Ruleset
-
-// ReadCodeOwners returns the rules that GitHub would apply to a tree.
-func ReadCodeOwners(files tree.Tree) (CodeOwners, error) {
-	rules, err := readCodeOwners(files)
-	return CodeOwners(rules), err
 }
 
 // Of returns the code owners of a file as they are written: as handles or as e-mail addresses.
@@ -65,8 +59,8 @@ func (c CodeOwners) Of(path string) []string {
 	return names
 }
 
-// codeOwnersOf returns the handles of a file's code owners. The policy maps those that are given by e-mail address.
-func codeOwnersOf(path string, rules codeowners.Ruleset, p *policy.Policy) []policy.Handle {
-	handles, _ := p.Handles(CodeOwners(rules).Of(path)...)
+// handlesOf returns the handles of a file's code owners. The policy maps those that are given by e-mail address.
+func (c CodeOwners) handlesOf(path string, p *policy.Policy) []policy.Handle {
+	handles, _ := p.Handles(c.Of(path)...)
 	return handles
 }

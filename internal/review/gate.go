@@ -1,8 +1,6 @@
 package review
 
 import (
-	"github.com/hmarr/codeowners"
-
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/discover"
 	"github.com/countersign/countersign/internal/policy"
@@ -18,7 +16,7 @@ type gate struct {
 	contracts          []*contract.Contract
 	consumers          *consumers.Registry
 	// codeOwners are read only for an edit of the policy or a move, which can put other people in their place.
-	codeOwners codeowners.Ruleset
+	codeOwners CodeOwners
 	// inputs holds the paths of the files that other files refer to.
 	inputs map[string]bool
 	// readElsewhere holds the informal contracts that a query in another repository reads.

@@ -25,7 +25,7 @@ func (i *Inventory) FindQueries(ctx context.Context, p *policy.Policy) error {
 	if err != nil {
 		return err
 	}
-	rules, err := readCodeOwners(i.Files.Tree())
+	rules, err := ReadCodeOwners(i.Files.Tree())
 	if err != nil {
 		return err
 	}

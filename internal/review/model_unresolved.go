@@ -34,12 +34,15 @@ func (a *adoption) adoptUnresolved(ctx context.Context, p modelPair, b build) (m
 	if err != nil {
 		return p, err
 	}
-	if b.isAffected || len(lost) > len(neverGiven) {
-		a.models.unresolved = append(a.models.unresolved, unresolvedModel{old: p.Old, code: p.New.Code, build: b})
-	}
 	dropped, err := a.supposed.dropped(ctx, p.New.Code, b)
-	if err != nil || len(dropped) == 0 && len(neverGiven) == 0 && len(next) == len(p.New.Models[0].Fields()) {
+	if err != nil {
 		return p, err
+	}
+	if b.isAffected || len(lost) > len(neverGiven) {
+		a.models.unresolved = append(a.models.unresolved, unresolvedModel{old: p.Old, code: p.New.Code, losesNamed: len(dropped) > 0, build: b})
+	}
+	if len(dropped) == 0 && len(neverGiven) == 0 && len(next) == len(p.New.Models[0].Fields()) {
+		return p, nil
 	}
 	old := slices.DeleteFunc(slices.Clone(p.Old.Models[0].Fields()), func(f *contract.Field) bool {
 		return slices.Contains(neverGiven, columnOf(f))

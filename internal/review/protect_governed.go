@@ -106,7 +106,7 @@ func transitionIn(
 	if err != nil {
 		return nil, err
 	}
-	rules, err := readCodeOwners(files)
+	rules, err := ReadCodeOwners(files)
 	if err != nil {
 		return nil, err
 	}

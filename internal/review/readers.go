@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -10,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/hmarr/codeowners"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/lineage"
@@ -25,7 +22,7 @@ import (
 type readerFinder struct {
 	change     *change
 	binder     func() *consumers.Binder
-	codeOwners func() (codeowners.Ruleset, error)
+	codeOwners func() (CodeOwners, error)
 	// onBase and afterMerge resolve this repository's queries. They know no columns of contracts, so a star stays one.
 	onBase, afterMerge func() *lineage.Reader
 
@@ -44,7 +41,7 @@ func newReaderFinder(c *change) *readerFinder {
 	return &readerFinder{
 		change:     c,
 		binder:     sync.OnceValue(func() *consumers.Binder { return consumers.NewBinder(c.oldContracts) }),
-		codeOwners: sync.OnceValues(func() (codeowners.Ruleset, error) { return readCodeOwners(c.in.governingTree()) }),
+		codeOwners: sync.OnceValues(func() (CodeOwners, error) { return ReadCodeOwners(c.in.governingTree()) }),
 		onBase:     onBase,
 		afterMerge: sync.OnceValue(func() *lineage.Reader { return readerOf(c.sides.afterFiles, onBase()) }),
 		elsewhere:  map[string][]consumers.Reading{}, indexedPaths: map[string][]string{},
@@ -154,42 +151,6 @@ func (rf *readerFinder) of(ctx context.Context, old *contract.Contract) ([]consu
 	return readers, nil
 }
 
-// candidates returns the files of this repository that may read a relation with one of some keys after the merge.
-func (rf *readerFinder) candidates(ctx context.Context, keys []string) ([]string, error) {
-	c := rf.change
-	isIndexed, err := c.outside.HasOwnQueries(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if isIndexed {
-		// To fetch every query would use up the API's budget.
-		paths := tree.Changed(c.sides.baseFiles, c.sides.afterFiles)
-		for _, key := range keys {
-			paths = union(paths, rf.indexedPaths[key])
-		}
-		return paths, nil
-	}
-	all, err := rf.afterMerge().Paths(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !mayName(c.sides.afterFiles[name], keys) }), nil
-}
-
-// mayName reports whether a file has one of some names in it, or is a template that could make one. A file that cannot be read is
-// left to the resolver, which tells a failed fetch from a fault of the file.
-func mayName(file tree.File, names []string) bool {
-	text, err := tree.Remember(file.Memo, "lower case", func() ([]byte, error) {
-		text, err := file.Read()
-		return bytes.ToLower(text), err
-	})
-	// A zero byte is a sign of UTF-16.
-	if err != nil || bytes.ContainsAny(text, "{\x00") {
-		return true
-	}
-	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
-}
-
 // inFiles returns the readers of an old contract among some files of this repository. Their owners are those on the base.
 func (rf *readerFinder) inFiles(
 	ctx context.Context, resolver *lineage.Reader, paths []string, old *contract.Contract,
@@ -212,20 +173,20 @@ func (rf *readerFinder) inFiles(
 }
 
 // producersOf returns the owners of an old contract, and the code owners of its file.
-func (c *change) producersOf(old *contract.Contract, rules codeowners.Ruleset) []policy.Handle {
+func (c *change) producersOf(old *contract.Contract, rules CodeOwners) []policy.Handle {
 	tip := c.tip(old)
-	return slices.Concat(ownersOf(tip, c.policy), codeOwnersOf(tip.Path(), rules, c.policy))
+	return slices.Concat(ownersOf(tip, c.policy), rules.handlesOf(tip.Path(), c.policy))
 }
 
 // ownedReadings returns the readings of this repository's queries under some sorted keys, with their code owners.
-func ownedReadings(queries []*lineage.Query, keys []string, rules codeowners.Ruleset, p *policy.Policy) []consumers.Reading {
+func ownedReadings(queries []*lineage.Query, keys []string, rules CodeOwners, p *policy.Policy) []consumers.Reading {
 	var readings []consumers.Reading
 	for _, q := range queries {
 		for _, r := range consumers.ReadingsOf(q) {
 			if !intersect(r.Relation.Keys(), keys) {
 				continue
 			}
-			for _, h := range codeOwnersOf(q.Path, rules, p) {
+			for _, h := range rules.handlesOf(q.Path, p) {
 				r.Owners = append(r.Owners, string(h))
 			}
 			readings = append(readings, r)

@@ -23,19 +23,23 @@ import (
 // A queryIndex is an organisation that declares nothing, and has queries. Repositories whose names start with "secret" are private.
 type queryIndex struct {
 	consumers.Organisation
-	readings []consumers.Reading
-	private  []string
-	lookUps  int
+	readings     []consumers.Reading
+	private      []string
+	lookUps      int
+	repositories []consumers.Repository
+	// own is the default branch of the repository under review.
+	own tree.Tree
 }
 
 func indexOf(t *testing.T, repositories map[string]tree.Tree) *queryIndex {
 	t.Helper()
-	x := &queryIndex{}
+	x := &queryIndex{own: repositories["shop"]}
 	for i, name := range slices.Sorted(maps.Keys(repositories)) {
 		home := contract.Home{ID: int64(i + 1), Name: "acme/" + name, Private: strings.HasPrefix(name, "secret")}
 		if home.Private {
 			x.private = append(x.private, home.Name)
 		}
+		x.repositories = append(x.repositories, consumers.Repository{Home: home})
 		x.add(t, home, repositories[name])
 	}
 	return x
@@ -52,15 +56,19 @@ func (x *queryIndex) add(t *testing.T, home contract.Home, files tree.Tree) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var readings []consumers.Reading
+	own := lineage.OwnTables{}
 	for _, path := range paths {
 		q, err := reader.Query(t.Context(), path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, r := range consumers.ReadingsOf(q) {
-			r.Home, r.Branch, r.Owners = home, "main", owners.Of(path)
-			x.readings = append(x.readings, r)
-		}
+		own.Add(path, q.Creates)
+		readings = append(readings, consumers.ReadingsOf(q)...)
+	}
+	for _, r := range readings {
+		r.Home, r.Branch, r.Owners, r.IsOfOwnTable = home, "main", owners.Of(r.Path), own.Include(r.Relation)
+		x.readings = append(x.readings, r)
 	}
 }
 
@@ -68,7 +76,12 @@ func (*queryIndex) Indexed(context.Context) (bool, error)                       
 func (*queryIndex) Unread(context.Context) ([]contract.Home, error)                 { return nil, nil }
 func (*queryIndex) Declarations(context.Context, string) ([]policy.Consumer, error) { return nil, nil }
 func (*queryIndex) Names(context.Context, contract.Home) ([]string, error)          { return nil, nil }
+func (x *queryIndex) Tree(context.Context, contract.Home) (tree.Tree, error)        { return x.own, nil }
 func (x *queryIndex) PrivateNames(context.Context) ([]string, error)                { return x.private, nil }
+
+func (x *queryIndex) Repositories(context.Context) ([]consumers.Repository, error) {
+	return x.repositories, nil
+}
 
 func (x *queryIndex) Readings(_ context.Context, keys []string) ([]consumers.Reading, error) {
 	x.lookUps++
@@ -200,5 +213,24 @@ func TestAnAuthorCannotAnswerForTheirOwnQuery(t *testing.T) {
 	a := assessed(t, in)
 	if len(a.Requirements) != 1 || !slices.Equal(a.Requirements[0].Approvers.Handles, []policy.Handle{"@steward"}) {
 		t.Errorf("got\n%s", findings(a))
+	}
+}
+
+func TestAQueryThatOnlyAnotherBaseHasCounts(t *testing.T) {
+	base := texts{contractPath: withStatus, "CODEOWNERS": "/reports/ @ann", "reports/a.sql": "select status from orders"}
+	in := writing(base, texts{contractPath: "id: orders\ncolumns: {order_id: int}"})
+	in.Repository, in.Branch = "acme/shop", "release"
+	in.Organisation = indexOf(t, map[string]tree.Tree{"shop": tree.Of(texts{contractPath: withStatus})})
+	if got := findings(assessed(t, in)); !strings.Contains(got, "reports/a.sql:1 reads orders [status]") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestTheQueriesOfAForkCountAlthoughTheIndexLeavesItOut(t *testing.T) {
+	base := texts{contractPath: withStatus, "CODEOWNERS": "/reports/ @ann", "reports/a.sql": "select status from orders"}
+	in := writing(base, texts{contractPath: "id: orders\ncolumns: {order_id: int}"})
+	in.Repository, in.Branch, in.IsDefaultBranch, in.Organisation = "acme/shop", "main", true, indexOf(t, nil)
+	if got := findings(assessed(t, in)); !strings.Contains(got, "reports/a.sql:1 reads orders [status]") {
+		t.Errorf("got\n%s", got)
 	}
 }

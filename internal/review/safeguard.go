@@ -46,7 +46,7 @@ func (g *gate) safeguardsOf(c *contract.Contract) safeguards {
 		standIns:   settings.FallbackOwners,
 	}
 	if len(s.standIns) == 0 {
-		s.standIns = codeOwnersOf(c.Path(), g.codeOwners, g.policy)
+		s.standIns = g.codeOwners.handlesOf(c.Path(), g.policy)
 	}
 	return s
 }

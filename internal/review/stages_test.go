@@ -122,6 +122,8 @@ func (index) Indexed(context.Context) (bool, error) { return true, nil }
 
 func (index) Readings(context.Context, []string) ([]consumers.Reading, error) { return nil, nil }
 
+func (index) Repositories(context.Context) ([]consumers.Repository, error) { return nil, nil }
+
 func (index) Unread(context.Context) ([]contract.Home, error) {
 	return []contract.Home{{ID: 3, Name: "acme/unread"}}, nil
 }

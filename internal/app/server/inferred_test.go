@@ -104,6 +104,31 @@ func TestPrivateReaderIsAskedAndNotNamedInPublic(t *testing.T) {
 	w.expect(p, success, "acme/takeover")
 }
 
+func TestWhatATeamToleratesHoldsForItsQueries(t *testing.T) {
+	w := newWorld(t, noPolicy)
+	content := selects("*")
+	maps.Copy(content, declares("finance", "tolerates: [field-removed]"))
+	billing := w.reader("billing", "finance", content)
+	p := w.open(oneBreak)
+	p.Approve(w.maintainer)
+	w.expect(p, success)
+	billing.Push("main", declares("finance", "fields: [id], tolerates: [field-removed]"))
+	w.expect(p, actionRequired, revenuePath)
+}
+
+func TestServiceThatCreatesATableOfTheSameNameIsNotAsked(t *testing.T) {
+	w := newWorld(t)
+	w.team("accounts")
+	service := w.reader("service", "accounts", selects("status"))
+	p := w.open(oneBreak)
+	p.Approve(w.lead)
+	w.expect(p, actionRequired, "`@acme/accounts`")
+	service.Push("main", files{"migrations/1_orders.sql": "create table orders (id int, status text);\n"})
+	w.expect(p, success)
+	service.Push("main", files{"migrations/1_orders.sql": githubsim.Deleted})
+	w.expect(p, actionRequired, "`@acme/accounts`")
+}
+
 func TestReaderLeavesWithItsRepository(t *testing.T) {
 	for name, leave := range map[string]func(*world, *githubsim.Repo){
 		"deleted":     func(_ *world, r *githubsim.Repo) { r.Delete() },

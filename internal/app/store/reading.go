@@ -25,6 +25,9 @@ type QueryFile struct {
 	Model   string         `json:"model,omitempty"`
 	Owners  []string       `json:"owners,omitempty"`
 	Reads   []lineage.Read `json:"reads,omitempty"`
+	// Creates has the tables that the file creates, and OwnTables those that it reads and that a file of its repository creates.
+	Creates   []lineage.Relation `json:"creates,omitempty"`
+	OwnTables []lineage.Relation `json:"own_tables,omitempty"`
 }
 
 // QueryFiles are the query files of one repository, by path.
@@ -49,7 +52,7 @@ func (f QueryFile) readsOf(isWanted func(key string) bool) []lineage.Read {
 
 // meaningFor returns the file as far as it bears on the verdicts about the relations of one key. Lines do not.
 func (f QueryFile) meaningFor(key string) QueryFile {
-	f.Unit = ""
+	f.Unit, f.Creates = "", nil
 	f.Reads = f.readsOf(func(other string) bool { return other == key })
 	for i, read := range f.Reads {
 		f.Reads[i] = lineage.Read{Relation: read.Relation, All: read.All}
@@ -168,6 +171,7 @@ func (q Queries) Readings(ctx context.Context, installation int64, keys []string
 			readings = append(readings, consumers.Reading{
 				Home: r.Home(), Branch: r.DefaultBranch,
 				Path: r.file.Path, Project: r.file.Project, Model: r.file.Model, Owners: r.file.Owners, Read: read,
+				IsOfOwnTable: slices.Contains(r.file.OwnTables, read.Relation),
 			})
 		}
 	}

@@ -30,6 +30,7 @@ func (ix *indexer) readQueries(ctx context.Context, snapshot github.Snapshot, re
 	if err := resolveQueries(ctx, changed, after); err != nil {
 		return queryUpdate{}, err
 	}
+	markOwnTables(after)
 	return queryUpdate{before, after}, assignOwners(snapshot.Files, after)
 }
 
@@ -69,11 +70,28 @@ func resolveQueries(ctx context.Context, files tree.Tree, entries store.QueryFil
 			return err
 		}
 		if entry, isListed := entries[name]; isListed && query != nil && !query.Disabled {
-			entry.Project, entry.Model, entry.Reads = query.Project, query.Model, query.Reads
+			entry.Project, entry.Model, entry.Reads, entry.Creates = query.Project, query.Model, query.Reads, query.Creates
 			entries[name] = entry
 		}
 	}
 	return nil
+}
+
+// markOwnTables notes in each entry which of the tables that it reads are created by its repository.
+func markOwnTables(entries store.QueryFiles) {
+	own := lineage.OwnTables{}
+	for _, entry := range entries {
+		own.Add(entry.Path, entry.Creates)
+	}
+	for name, entry := range entries {
+		entry.OwnTables = nil
+		for _, read := range entry.Reads {
+			if own.Include(read.Relation) {
+				entry.OwnTables = append(entry.OwnTables, read.Relation)
+			}
+		}
+		entries[name] = entry
+	}
 }
 
 // assignOwners gives each entry that reads something its code owners.

@@ -93,6 +93,10 @@ func (t Table) isMeantBy(r Reading) bool {
 	if len(keys) == 0 || keys[0] != t.place.Table {
 		return false
 	}
+	// A service's own table is another one than the contract's, unless a schema that somebody has chosen says otherwise.
+	if r.IsOfOwnTable && r.Home.ID != 0 && (relation.HasDefaultSchema() || !t.liesIn(relation.Schema)) {
+		return false
+	}
 	// A ref means what its own project builds, and a source what that does not build. So a name alone does not bind those.
 	needsSchema := relation.Kind == lineage.Ref || relation.Kind == lineage.Source && t.sharesProjectWith(r)
 	isSchemaOpen := relation.Schema == "" || len(t.place.Schemas) == 0

@@ -89,12 +89,17 @@ func MustApprove(d contract.Consumer, c diff.Change) bool {
 		return false
 	}
 	isBreakForIt := c.IsBreak() || d.Strict && c.Rule.Widens
-	return isBreakForIt && !slices.Contains(d.Tolerates, c.Rule.ID)
+	return isBreakForIt && !Tolerates(d, c)
 }
 
 // IsNotified is the Interest of a declaration whose consumer is told of such a change, and need not approve it.
 func IsNotified(d contract.Consumer, c diff.Change) bool {
-	return c.Rule == diff.Deprecated && !MustApprove(d, c) && !slices.Contains(d.Tolerates, c.Rule.ID)
+	return c.Rule == diff.Deprecated && !MustApprove(d, c) && !Tolerates(d, c)
+}
+
+// Tolerates is the Interest of a declaration whose consumer has said that it need not hear of such a change.
+func Tolerates(d contract.Consumer, c diff.Change) bool {
+	return slices.Contains(d.Tolerates, c.Rule.ID)
 }
 
 // Targets returns the targets of a change in which any of the coverages has an interest.

@@ -131,13 +131,23 @@ func (o *Outside) Readings(ctx context.Context, p *policy.Policy, keys []string)
 	return own, others, nil
 }
 
-// HasOwnQueries reports whether there is an index that could read this repository.
-func (o *Outside) HasOwnQueries(ctx context.Context) (bool, error) {
+// Self returns this repository, and whether an index has its queries. That holds for no fork, and for none that could not be read.
+func (o *Outside) Self(ctx context.Context) (_ contract.Home, isIndexed bool, _ error) {
 	if o.Organisation == nil {
-		return false, nil
+		return contract.Home{}, false, nil
 	}
+	isSelf := func(home contract.Home) bool { return strings.EqualFold(home.Name, o.repository) }
 	unread, err := o.Organisation.Unread(ctx)
-	return !slices.ContainsFunc(unread, func(home contract.Home) bool { return strings.EqualFold(home.Name, o.repository) }), err
+	if err != nil || slices.ContainsFunc(unread, isSelf) {
+		return contract.Home{}, false, err
+	}
+	all, err := o.Organisation.Repositories(ctx)
+	for _, r := range all {
+		if isSelf(r.Home) {
+			return r.Home, true, err
+		}
+	}
+	return contract.Home{}, false, err
 }
 
 // Unread returns the other repositories that a policy lets declare consumers, and that the index has not read in full.

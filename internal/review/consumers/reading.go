@@ -17,6 +17,8 @@ type Reading struct {
 	Owners []string
 	// IsOfOtherTeam is set for a file in the contract's own repository that shares no owner with it, where both have owners.
 	IsOfOtherTeam bool
+	// IsOfOwnTable is set where the repository of the file creates the relation itself. See lineage.OwnTables.
+	IsOfOwnTable bool
 	lineage.Read
 }
 

@@ -85,7 +85,7 @@ type Column struct {
 type Write struct {
 	Name   Name
 	Offset int
-	// Creates is set for CREATE and SELECT INTO.
+	// Creates is set for CREATE and SELECT INTO, except for an external or foreign table, which stands for one that is elsewhere.
 	Creates bool
 }
 

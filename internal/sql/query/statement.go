@@ -164,9 +164,10 @@ var (
 
 // create resolves CREATE and ALTER.
 func (r *resolver) create(ns nodes) {
-	at, isTemporary := 0, false
+	at, isTemporary, isElsewhere := 0, false, false
 	for ; ns.at(at).kind == word && !ns[at].in(relationWords) && !ns[at].in(routineWords) && !ns[at].is("on") && !ns[at].is("as"); at++ {
 		isTemporary = isTemporary || ns[at].in(temporaryWords)
+		isElsewhere = isElsewhere || ns[at].is("external") || ns[at].is("foreign")
 	}
 	if ns.at(at).in(routineWords) || ns.at(at+1).in(routineWords) {
 		r.routine(ns[at:])
@@ -180,7 +181,7 @@ func (r *resolver) create(ns nodes) {
 	name, end, isNamed := tableName(ns, at)
 	result := r.definition(ns[end:])
 	if isNamed {
-		r.noteWrite(Write{Name: name, Offset: ns[at].offset, Creates: !ns[0].is("alter")}, result, isTemporary)
+		r.noteWrite(Write{Name: name, Offset: ns[at].offset, Creates: !ns[0].is("alter") && !isElsewhere}, result, isTemporary)
 	}
 	if result != nil && !isTemporary {
 		r.outputs = result
