@@ -3,7 +3,7 @@ package lineage
 import (
 	"strings"
 
-	"github.com/countersign/countersign/internal/lineage/jinja"
+	"github.com/countersign/countersign/internal/sql/jinja"
 )
 
 // A dbtContext gives one file's template the names that dbt defines, and keeps what the template does with them.

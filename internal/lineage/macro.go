@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/countersign/countersign/internal/lineage/jinja"
+	"github.com/countersign/countersign/internal/sql/jinja"
 )
 
 // A macroFile knows the names of its macros, and is parsed only when one of them is called.
@@ -17,14 +17,29 @@ type macroFile struct {
 	template func() *jinja.Template
 }
 
-var macroTag = regexp.MustCompile(`\{%[-+]?\s*macro\s+(\w+)`)
+var (
+	macroTag = regexp.MustCompile(`\{%[-+]?\s*macro\s+(\w+)`)
+	// commentOrMacro matches a comment too, so that a macro within one is passed over.
+	commentOrMacro = regexp.MustCompile(`(?s)\{#.*?#\}|\{%[-+]?\s*macro\s.*?\{%[-+]?\s*endmacro\s*[-+]?%\}`)
+)
+
+// parseMacros reads the macros of a file. dbt takes each out by itself, so a fault between them, or in one of them, hides no other.
+// A faulty macro is unknown where it is called.
+func parseMacros(text string) *jinja.Template {
+	template, fault := jinja.Parse(text)
+	if fault == nil {
+		return template
+	}
+	sound := slices.DeleteFunc(commentOrMacro.FindAllString(text, -1), func(block string) bool {
+		_, fault := jinja.Parse(block)
+		return fault != nil
+	})
+	template, _ = jinja.Parse(strings.Join(sound, ""))
+	return template
+}
 
 func newMacroFile(c content) *macroFile {
-	file := &macroFile{template: sync.OnceValue(func() *jinja.Template {
-		// A macro that a fault hides is unknown where it is called.
-		template, _ := jinja.Parse(c.text)
-		return template
-	})}
+	file := &macroFile{template: sync.OnceValue(func() *jinja.Template { return parseMacros(c.text) })}
 	for _, match := range macroTag.FindAllStringSubmatch(c.text, -1) {
 		file.names = append(file.names, match[1])
 	}

@@ -107,6 +107,9 @@ func TestModels(t *testing.T) {
 			"x <- source:ops.trips(pier)"},
 		{"dialect of a branch", "select {{ '[plan]' if target.type == 'sqlserver' else 'plan' }}" + trips, nil,
 			"plan <- source:ops.trips(plan)"},
+		{"macro after faults in its file", "select {{ m() }}" + trips, files{"macros/all.sql": "{% #### %}" +
+			"{% macro bad() %}{{ ) }}{% endmacro %}{% macro m() %}pier{% endmacro %}{# {% macro m() %}fare{% endmacro %} #}"},
+			"pier <- source:ops.trips(pier)"},
 		{"local package", "select {{ kit.outer() }}" + trips, files{
 			"kit/dbt_project.yml": "name: kit",
 			"kit/macros/m.sql":    "{% macro outer() %}{{ inner() }}{% endmacro %}{% macro inner() %}id{% endmacro %}",

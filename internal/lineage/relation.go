@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/countersign/countersign/internal/lineage/jinja"
+	"github.com/countersign/countersign/internal/sql/jinja"
 	"github.com/countersign/countersign/internal/sql/query"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/countersign/countersign/internal/lineage/jinja"
+	"github.com/countersign/countersign/internal/sql/jinja"
 )
 
 // A resolution is a Query without its Inputs, with what other queries need to know of it.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/countersign/countersign/internal/lineage/jinja"
+	"github.com/countersign/countersign/internal/sql/jinja"
 	"github.com/countersign/countersign/internal/sql/query"
 )
 

@@ -3,11 +3,11 @@ package lineage
 import (
 	"cmp"
 	"path"
-	"strconv"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/format/document"
-	"github.com/countersign/countersign/internal/lineage/jinja"
+	"github.com/countersign/countersign/internal/sql/jinja"
 )
 
 // variable is var(). A variable that is set only on the command line is unknown.
@@ -22,16 +22,9 @@ func (d *dbtContext) variable(c *jinja.Call) jinja.Value {
 	}
 	for _, block := range blocks {
 		stated := cmp.Or(at(block, d.home.name, name), at(block, name))
-		if stated == nil {
-			continue
+		if stated != nil {
+			return dbt.VariableValue(c, stated)
 		}
-		// dbt renders a variable that is a string, and leaves those within lists and maps as they are.
-		if text := stated.Text(); strings.Contains(text, "{{") || strings.Contains(text, "{%") {
-			if template, err := jinja.Parse(text); err == nil && c.Spend(len(text)) {
-				return c.Evaluate(template)
-			}
-		}
-		return valueOf(c, stated)
 	}
 	return c.Argument(1, "default", jinja.Because("the variable "+name+" is not set in the repository"))
 }
@@ -50,49 +43,10 @@ func parseData(c *jinja.Call) jinja.Value {
 	text := c.Text(c.Argument(0, "value", ""))
 	if jinja.IsKnown(text) && c.Spend(64*len(text)) {
 		if doc := parseYAML("data.yml", content{text: text}); doc != nil {
-			return valueOf(c, doc)
+			return dbt.ValueOf(c, doc)
 		}
 	}
 	return jinja.Because("the Jinja parses a text that is not known")
-}
-
-func valueOf(c *jinja.Call, n *document.Node) jinja.Value {
-	const nodeBytes = 64
-	if !c.Spend(nodeBytes) {
-		return nil
-	}
-	switch n.Kind() {
-	case document.List:
-		list := &jinja.List{}
-		for _, item := range n.Items() {
-			list.Items = append(list.Items, valueOf(c, item))
-		}
-		return list
-	case document.Map:
-		dict := &jinja.Dict{}
-		for _, entry := range n.Entries() {
-			dict.Set(entry.Key, valueOf(c, entry.Value))
-		}
-		return dict
-	case document.Scalar:
-		return scalarOf(n)
-	case document.Null:
-	}
-	return nil
-}
-
-func scalarOf(n *document.Node) jinja.Value {
-	switch value := n.Value().(type) {
-	case string, bool:
-		return value
-	}
-	if whole, err := strconv.Atoi(n.Text()); err == nil {
-		return whole
-	}
-	if fraction, err := strconv.ParseFloat(n.Text(), 64); err == nil {
-		return fraction
-	}
-	return n.Text()
 }
 
 // setting returns a setting of the YAML, in which Jinja is rendered. It returns "" unless that gives one known text.

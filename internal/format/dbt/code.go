@@ -43,9 +43,8 @@ func (s settings) applyCode(name string, data []byte) error {
 	for _, m := range assignment.FindAllSubmatch(code, -1) {
 		sc.assigned[string(m[1])] = append(sc.assigned[string(m[1])], string(m[2]))
 	}
-	for _, a := range configArguments(name, code) {
-		key := cmp.Or(adapterKeys[a.key], a.key, unpackedKey)
-		switch key {
+	for _, a := range evaluateArguments(configArguments(name, code), code) {
+		switch key := a.setting(); key {
 		case "grants":
 			s.applyGrants(parseLiteral(a.value, a.pos))
 		case pointerKey:
@@ -69,6 +68,9 @@ type configArgument struct {
 	key, value string
 	pos        contract.Position
 }
+
+// setting returns the key under which the argument is kept.
+func (a configArgument) setting() string { return cmp.Or(adapterKeys[a.key], a.key, unpackedKey) }
 
 // configArguments returns the arguments of all config() calls in the code of the named file.
 func configArguments(name string, code []byte) []configArgument {

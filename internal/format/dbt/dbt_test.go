@@ -51,7 +51,6 @@ func TestOrderOfLists(t *testing.T) {
 	swap := func(form, want string) formattest.Edit {
 		return formattest.Edit{Before: fmt.Sprintf(form, "[a, b]"), After: fmt.Sprintf(form, "[b, a]"), Want: want}
 	}
-	const undecided = "major undecided; doubts backward forward"
 	formattest.Check(t, name, fmt.Sprintf(model, "access: public\n    columns: [{name: a}, {name: b}]\n    %s"), edits{
 		swap("constraints: [{type: foreign_key, columns: %s, to: ref('x'), to_columns: [x, y]}]",
 			"major key-changed; ends backward forward"),
@@ -145,7 +144,20 @@ func TestEditsOfConfigInCode(t *testing.T) {
 	for _, c := range []struct{ code, want string }{
 		{"{% if prod %}{{ config(schema='@') }}{% else %}{{ config(schema='dev') }}{% endif %}", "major location-changed"},
 		{"{% set name = '@' %}{{ config(alias=name) }}", "major location-changed"},
-		{"{% set all = {'alias': '@'} %}{{ config(**all) }}", "major undecided; doubts backward forward"},
+		{"{% set all = {'alias': '@'} %}{{ config(**all) }}", "major location-changed"},
+		{"{% set all = {'tags': ['@'], 'alias': 'x'} %}{{ config(meta=all, **all,) }}", ""},
+		{"{% set all = {'tags': ['@' ~ var('v')], 'schema': var('s')} %}{{ config(all) }}", ""},
+		{"{% set all = {'tags': ['@']} %}{{ config(schema=var('s'), **all) }}", ""},
+		{"{% set all = {'schema': var('@')} %}{{ config(**all) }}", "major location-changed"},
+		{"{% set all = {} %}{% do all.update(schema='@') %}{{ config(**all) }}", "major location-changed"},
+		{"{% set all = {'enabled': '@' == 'a'} %}{{ config(**all) }}", "major status-withdrawn"},
+		{"{% set all = {'enabled': target.name == '@'} %}{{ config(**all) }}", "major undecided; doubts backward forward"},
+		{"{% set all = {'contract': {'enforced': '@' == 'a'}} %}{{ config(**all) }}", "major status-withdrawn"},
+		{"{% set roles = ['x', '@'] if '@' == 'a' else ['x'] %}{{ config(grants={'select': roles}) }}",
+			"major undecided; doubts backward forward"},
+		{"{% set all = {} %}{% if var('v') %}{% do all.update({'alias': '@'}) %}{% endif %}{{ config(**all) }}", "major location-changed"},
+		{"{% set all = {var('@'): 'x'} %}{{ config(**all) }}", "major undecided; doubts backward forward"},
+		{"{{ config(**settings_of('@')) }}", "major undecided; doubts backward forward"},
 		{"{{ config(dataset='@') }}", "major location-changed"},
 		{"{{ config(grants={'select': ['@']}) }}", "major undecided; patch metadata-changed; doubts backward forward"},
 		{"{{ config(tags=['@'], schema=none) }} select @", ""},

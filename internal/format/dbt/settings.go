@@ -3,7 +3,6 @@ package dbt
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/format/yamlcontract"
-	"github.com/countersign/countersign/internal/value/jsonvalue"
 )
 
 // settings hold the parts of a model's configuration that consumers depend on. The
@@ -53,7 +51,12 @@ func (r *reader) settings(version *document.Node, v, latest string) (s settings,
 		// Without code, the property file's own place is the best guess at the model's.
 		s = r.declared(version, r.folders())
 	}
-	return r.withVariables(s), codePath, nil
+	for key, t := range s {
+		if !strings.HasPrefix(key, grantsKey) {
+			s[key] = contract.Text{Value: r.project.withVariables(t.Value), Pos: t.Pos}
+		}
+	}
+	return s, codePath, nil
 }
 
 // codeOf returns the files that have the name under which dbt looks for a version's code.
@@ -137,22 +140,6 @@ func (s settings) applyGrants(grants *document.Node) {
 		}
 		s[grantsKey+privilege] = contract.Text{Value: strings.Join(roles, " "), Pos: e.Pos}
 	}
-}
-
-var variableUse = regexp.MustCompile(`\bvar\(\s*['"](\w+)`)
-
-// withVariables adds to each template the values of the project's variables in
-// it, so that an edit of one of those is an edit of the setting.
-func (r *reader) withVariables(s settings) settings {
-	for key, t := range s {
-		for _, use := range variableUse.FindAllStringSubmatch(t.Value, -1) {
-			if value := r.project.variable(use[1]); value != nil && !strings.HasPrefix(key, grantsKey) {
-				t.Value += " with " + use[1] + ": " + jsonvalue.Spell(value.Value())
-			}
-		}
-		s[key] = t
-	}
-	return s
 }
 
 // variable returns the value of one of the project's vars, or nil. A value under the project's name wins.

@@ -34,6 +34,11 @@ func (r *reader) readTests(owner *document.Node) []contract.Promise {
 	inherited := r.inheritedTestSettings()
 	for _, n := range listsOf(owner, testKeys...) {
 		t := newTest(n, inherited)
+		for key, e := range t.unread {
+			if key == "warn_if" || !slices.Contains(testRemarks, key) {
+				t.unread[key] = r.project.inProduction(e)
+			}
+		}
 		if t.readEnabled() {
 			promises = append(promises, t.read())
 		}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/document"
-	"github.com/countersign/countersign/internal/format/yamlcontract"
 	"github.com/countersign/countersign/internal/sql/sqltype"
 )
 
@@ -90,9 +88,7 @@ func firstDocument(src *format.Source, name string) (*document.Node, error) {
 
 // adapterOf returns the adapter that a profile's outputs agree on. Those for development count only if there are no others.
 func adapterOf(outputs []document.Entry) adapter {
-	relied := slices.DeleteFunc(slices.Clone(outputs), func(output document.Entry) bool {
-		return yamlcontract.IsDevelopment(output.Key) || strings.EqualFold(output.Key, "ci")
-	})
+	relied := slices.DeleteFunc(slices.Clone(outputs), func(output document.Entry) bool { return IsDevelopment(output.Key) })
 	a := adapter{isForDevelopment: len(relied) == 0}
 	if a.isForDevelopment {
 		relied = outputs

@@ -50,6 +50,9 @@ func (r *run) text(v Value) string {
 		}
 		return text
 	case Unknown:
+		if v.subject != "" { // a comparison prints as one of its two outcomes
+			return r.text(r.decide(v))
+		}
 		r.spend(len(v.Key))
 		return r.result.Holes.word(v)
 	case Object:

@@ -15,6 +15,15 @@ type Template struct {
 // Macro returns a macro that the template defines at its top level, or nil.
 func (t *Template) Macro(name string) *Macro { return t.macros[name] }
 
+// Through returns the part of the template whose statements start on or before a line.
+func (t *Template) Through(line int) *Template {
+	end := slices.IndexFunc(t.body, func(s located) bool { return s.line > line })
+	if end < 0 {
+		return t
+	}
+	return &Template{body: t.body[:end], macros: t.macros}
+}
+
 // Parse reads a template. Where it returns an error, the template still holds the macros that stand before the fault.
 func Parse(source string) (*Template, *Error) {
 	t := &Template{macros: map[string]*Macro{}}

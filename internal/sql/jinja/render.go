@@ -40,6 +40,8 @@ type Rendering struct {
 	Handed []string
 	// Failure is set if a bound was reached, so that some output is missing.
 	Failure *Error
+	// IsExhaustive is set if the passes have tried each combination of the unknown conditions, and not only each branch.
+	IsExhaustive bool
 }
 
 // A Pass is one output of a template.
@@ -116,6 +118,7 @@ func (t *Template) Render(host Host) *Rendering {
 		// A branch that its own plan does not reach contradicts the conditions around it.
 		s.taken[chosen.turn] = true
 	}
+	s.result.IsExhaustive = s.result.Failure == nil && len(s.plans) == 0
 	return s.result
 }
 

@@ -30,6 +30,12 @@ func (c *Call) Argument(position int, name string, fallback Value) Value {
 // Text returns a value as it is printed.
 func (c *Call) Text(v Value) string { return c.run.text(v) }
 
+// Source returns a value as it is written in Python.
+func (c *Call) Source(v Value) string { return c.run.source(v, "'") }
+
+// Pass returns the pass that makes the call.
+func (c *Call) Pass() *Pass { return c.run.pass }
+
 // Items returns what a loop over a value runs over. An unknown value has one item, which is unknown.
 func (c *Call) Items(v Value) []Value { return c.run.items(v) }
 
