@@ -12,6 +12,8 @@ type dbtContext struct {
 	home      *project
 	path      string
 	warehouse string
+	// isPresumed is set if the warehouse is only that of the contracts or the policy.
+	isPresumed bool
 	// packages are the projects in which a bare name of a macro is looked up.
 	packages     []*project
 	packageCache map[string][]*project
@@ -33,8 +35,9 @@ type sideQuery struct {
 }
 
 func (l lookup) newContext(p *project, path string) *dbtContext {
+	warehouse, isPresumed := l.warehouseOf(p)
 	return &dbtContext{
-		lookup: l, home: p, path: path, warehouse: l.warehouseOf(p),
+		lookup: l, home: p, path: path, warehouse: warehouse, isPresumed: isPresumed,
 		packages: []*project{p}, packageCache: map[string][]*project{}, macroCache: map[macroName]*jinja.Macro{},
 	}
 }

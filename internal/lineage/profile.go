@@ -1,7 +1,6 @@
 package lineage
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -15,22 +14,30 @@ import (
 var profileFolders = []string{".", "profiles", ".dbt"}
 
 // warehouseOf returns the name of the adapter that a project is built with, or "" if that is not known.
-func (l lookup) warehouseOf(p *project) string {
-	fallback := strings.Replace(strings.ToLower(l.options.Warehouse), "postgresql", "postgres", 1)
+// It is presumed unless a profile names it.
+func (l lookup) warehouseOf(p *project) (warehouse string, isPresumed bool) {
+	if adapter := l.adapterOf(p); adapter != "" {
+		return adapter, false
+	}
+	return strings.Replace(strings.ToLower(l.options.Warehouse), "postgresql", "postgres", 1), l.options.Warehouse != ""
+}
+
+// adapterOf returns the adapter that a project's profile names, or "".
+func (l lookup) adapterOf(p *project) string {
 	profile := at(p.settings, "profile").Text()
 	if profile == "" {
-		return fallback
+		return ""
 	}
 	for _, above := range tree.Above(l.files, path.Join(p.root, projectFile)) {
 		for _, folder := range profileFolders {
 			name := path.Join(above, folder, profilesFile)
 			adapters := l.profiles.of(l, name, func(c content) map[string]string { return adaptersOf(parseYAML(name, c)) })
 			if adapter, isThere := adapters[profile]; isThere {
-				return cmp.Or(adapter, fallback)
+				return adapter
 			}
 		}
 	}
-	return fallback
+	return ""
 }
 
 // adaptersOf returns, for each profile, the adapter that its outputs agree on, or "". Those for development count only if there are no

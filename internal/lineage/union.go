@@ -152,8 +152,9 @@ func (u *union) add(t text) (outputs []Column) {
 		return relations[name.Written]
 	}
 	result := query.Resolve(t.sql, query.Options{
-		Warehouse: cmp.Or(d.warehouse, t.warehouse),
-		ColumnsOf: func(name query.Name) []string { return namesOf(relationOf(name).columns) },
+		Warehouse:  cmp.Or(d.warehouse, t.warehouse),
+		IsPresumed: d.isPresumed,
+		ColumnsOf:  func(name query.Name) []string { return namesOf(relationOf(name).columns) },
 	})
 	for _, unknown := range result.Unknowns {
 		u.addUnknown(Unknown{u.reason(t, unknown.Reason, unknown.Offset), t.line(unknown.Offset)})
@@ -267,7 +268,7 @@ func (u *union) addUnreadable(source string, why Unknown) {
 	if hasEnding(d.path, sqlEndings...) {
 		// Tables that are named outright can still be found in the text around the tags.
 		t := plainText(source)
-		for _, read := range query.Resolve(source, query.Options{Warehouse: d.warehouse}).Reads {
+		for _, read := range query.Resolve(source, query.Options{Warehouse: d.warehouse, IsPresumed: d.isPresumed}).Reads {
 			i := u.readOf(d.relationOf(read.Name).Relation, t.line(read.Offset))
 			u.query.Reads[i].widen(why.Reason, why.Line)
 		}

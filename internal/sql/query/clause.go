@@ -23,7 +23,7 @@ func clauseAt(ns nodes, i int) string {
 	}
 	// Some of these keywords are also the names of columns, but then they do not stand between two operands.
 	isBetweenOperands := (i == 0 || last.endsOperand() || last.is("*") || last.is("all")) && next.kind != nothing &&
-		(next.kind != symbol || next.is(":")) && !next.is("from")
+		(next.kind != symbol || next.is(":") || n.is("into") && next.is("#")) && !next.is("from")
 	var starts bool
 	switch n.key {
 	case "select", "where", "having":

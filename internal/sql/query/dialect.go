@@ -63,19 +63,24 @@ type cut struct {
 	hasOwnComments bool
 }
 
+// oddities counts the tokens which suggest that the dialect is the wrong one.
+func (c cut) oddities() (count int) {
+	for i := range c.tokens {
+		if isOdd(c.tokens, i) {
+			count++
+		}
+	}
+	return count
+}
+
 // tokenize cuts a text, without its comments, in the dialect that leaves the fewest oddities. Even a warehouse that is named is only
 // tried first, since one repository can hold SQL for several.
 func tokenize(text string, w warehouse) cut {
 	var best cut
 	fewest := -1
 	for _, dialect := range w.dialects() {
-		each, count := cutIn(dialect, text), 0
-		for i := range each.tokens {
-			if isOdd(each.tokens, i) {
-				count++
-			}
-		}
-		if fewest < 0 || count < fewest {
+		each := cutIn(dialect, text)
+		if count := each.oddities(); fewest < 0 || count < fewest {
 			best, each, fewest = each, best, count
 		}
 		if each.tokens != nil {
@@ -135,7 +140,7 @@ func isOdd(tokens []sql.Token, i int) bool {
 	case "#":
 		isOperator := touches && (next.Is(">") || next.Is("-") && last.Line == token.Line)
 		isTemporaryTable := touches && last.Kind == sql.Word && last.Line == token.Line
-		return !isOperator && !isTemporaryTable && looksLikeComment(tokens, i, i+1)
+		return !isOperator && !isTemporaryTable && !isHashPosition(tokens, i) && looksLikeComment(tokens, i, i+1)
 	case "/":
 		return touches && next.Is("/") && looksLikeComment(tokens, i, i+2)
 	case "[":
@@ -146,9 +151,8 @@ func isOdd(tokens []sql.Token, i int) bool {
 
 // looksLikeComment tells a mark that starts a comment from the same mark as an operator, which has one operand on each side.
 func looksLikeComment(tokens []sql.Token, mark, after int) bool {
-	last, first, second := tokenAt(tokens, mark-1), tokenAt(tokens, after), tokenAt(tokens, after+1)
-	line := tokens[mark].Line
-	lacksLeft := last.Line != line || last.Is(",") || last.Is("(") || last.Is(";") || last.Is("select")
-	isProse := first.Kind == sql.Word && second.Kind == sql.Word && second.Line == line && !second.Is("as") && !second.Is("from")
-	return lacksLeft || isProse
+	last := tokenAt(tokens, mark-1)
+	lacksLeft := last.Line != tokens[mark].Line || last.Is(",") || last.Is("(") || last.Is(";") || last.Is("select")
+	followsAlias := tokenAt(tokens, mark-2).Is("as")
+	return lacksLeft || followsAlias || startsWithTwoWords(tokens, after)
 }

@@ -179,6 +179,8 @@ func (e *expression) name(i int) int {
 	switch {
 	case next.is("=>"), e.ns.has(end, ":", "="):
 		// This names an argument.
+	case next.kind == parens && len(path) == 3 && path[0].is("sqlc") && sqlcParameters[path[2].key]:
+		return end + 1
 	case next.kind == parens && (len(next.inner) != 1 || !next.inner[0].is("+")):
 		e.readReceiver(path)
 		e.readCall(path.last().key, next, e.scope)
@@ -194,6 +196,9 @@ func (e *expression) name(i int) int {
 	return end
 }
 
+// sqlcParameters are the macros with which sqlc names a parameter, as in sqlc.arg(day).
+var sqlcParameters = words("arg narg slice")
+
 // readReceiver reads the column in DuckDB's note.lower(), where other warehouses have the schema of a function.
 func (e *expression) readReceiver(path nodes) {
 	if len(path) == 1 {
@@ -207,7 +212,7 @@ func (e *expression) readReceiver(path nodes) {
 	}
 }
 
-var functionSchemas = words("safe net hll_count keys aead ml ai pg_catalog public dbo")
+var functionSchemas = words("safe net hll_count keys aead ml ai pg_catalog public dbo sqlc")
 
 // tableArgument reads the table in f(TABLE orders), of which the function may use any column.
 func (e *expression) tableArgument(i int) int {

@@ -38,8 +38,9 @@ func group(text string, tokens []sql.Token, base int, w warehouse) (nodes, *Unkn
 		g.close(len(text))
 	}
 	if g.hasNumbered && !w.numbersParameters() {
-		markPositions(g.done, w, false)
-		unmarkRepeats(g.done, parametersIn(g.done, map[string]bool{}))
+		for statement := range g.done.split(";") {
+			findPositions(statement, w)
+		}
 	}
 	if base > 0 {
 		shift(g.done, base)
@@ -143,6 +144,11 @@ func (g *grouper) takeSymbol(i int) int {
 		g.done = append(g.done, node{kind: hole, offset: token.Offset, end: g.tokens[end-1].End()})
 		return end
 	}
+	if isHashPosition(g.tokens, i) {
+		end := g.tokens[i+1].End()
+		g.done = append(g.done, node{kind: parameter, isPosition: true, written: g.text[token.Offset:end], offset: token.Offset, end: end})
+		return i + 2
+	}
 	if end := g.parameterEnd(i); end > i {
 		n := node{kind: parameter, written: g.text[token.Offset:g.tokens[end-1].End()], offset: token.Offset, end: g.tokens[end-1].End()}
 		g.done, g.hasNumbered = append(g.done, n), g.hasNumbered || n.isNumbered()
@@ -180,7 +186,9 @@ func (g *grouper) parameterEnd(i int) int {
 	case text == "?" && isOperand:
 		return i + 1
 	case !g.touches(i + 1), strings.Contains(next.Text, Hole):
-	case (text == "$" || text == "@" && !tokenAt(g.tokens, i-1).Is("<")) && (next.Kind == sql.Word || next.Kind == sql.Number):
+	case text == "@" && g.touches(i) && g.tokens[i-1].Is("<"):
+		// This is PostgreSQL's operator <@.
+	case (text == "$" || text == "@") && (next.Kind == sql.Word || next.Kind == sql.Number):
 		return g.wordEnd(i + 1)
 	case text == "%" && next.Is("s") && isOperand:
 		return i + 2

@@ -27,7 +27,7 @@ const (
 // A node is a token, or a pair of brackets with all that they enclose.
 type node struct {
 	kind kind
-	// isPosition is set for a parameter such as $3 that may be the third column of a table.
+	// isPosition is set for a parameter such as $3 or #3 that may be the third column of a table.
 	isPosition bool
 	// isQuoted is set for a name in quotes.
 	isQuoted bool

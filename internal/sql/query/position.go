@@ -2,6 +2,7 @@ package query
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,43 +16,74 @@ func (n *node) isNumbered() bool {
 
 var (
 	comparisons = words("= == <> != < > <= >= ~ like ilike in between is")
+	negations   = words("not")
 	// termEnds separate the comparisons and the assignments of a statement.
 	termEnds = words(", ; and or select from where having qualify on join set case when then else end by")
 )
+
+// findPositions marks each $1 of a statement that may be a column, and no parameter.
+func findPositions(statement nodes, w warehouse) {
+	markPositions(statement, w, false)
+	isParameter := map[string]bool{}
+	visitNumbered(statement, func(n, _ *node) { isParameter[n.written] = isParameter[n.written] || !n.isPosition })
+	// Parameters are numbered from $1 on, without a gap.
+	hasGap, hasParameter := false, false
+	for number := range len(isParameter) {
+		is, isThere := isParameter["$"+strconv.Itoa(number+1)]
+		hasGap, hasParameter = hasGap || !isThere, hasParameter || is
+	}
+	areAllParameters := w != snowflake && !hasGap && (hasParameter || !selectsOnlyPositions(statement))
+	visitNumbered(statement, func(n, last *node) {
+		// A parameter can be used twice, as in the optional filter "$1 is null or id = $1".
+		n.isPosition = last.is(".") || !areAllParameters && !isParameter[n.written]
+	})
+}
+
+// visitNumbered calls a function with each $1, and the node before it.
+func visitNumbered(ns nodes, visit func(n, last *node)) {
+	for i := range ns {
+		if ns[i].isNumbered() {
+			visit(&ns[i], ns.at(i-1))
+		}
+		visitNumbered(ns[i].inner, visit)
+	}
+}
+
+// selectsOnlyPositions reports whether some SELECT from a table has a $1, and names no column.
+func selectsOnlyPositions(ns nodes) bool {
+	clauses := splitClauses(ns)
+	for i, c := range clauses {
+		if c.name != "select" || i+1 == len(clauses) || clauses[i+1].name != "from" || namesColumn(c.body) {
+			continue
+		}
+		hasNumbered := false
+		visitNumbered(c.body, func(_, _ *node) { hasNumbered = true })
+		if hasNumbered {
+			return true
+		}
+	}
+	return slices.ContainsFunc(ns, func(n node) bool { return selectsOnlyPositions(n.inner) })
+}
+
+// isFlag recognises the condition $2::bool.
+func isFlag(term nodes) bool {
+	return len(term) == 3 && term[1].is("::") && (term[2].is("bool") || term[2].is("boolean"))
+}
 
 // markPositions marks each $1 that may be a column. Outside of Snowflake, one that is compared with or assigned to a column is a
 // parameter. isCompared says that this holds for the brackets around the nodes.
 func markPositions(ns nodes, w warehouse, isCompared bool) {
 	for len(ns) > 0 {
 		term := ns[:termEnd(ns)]
-		isParameter := isCompared || w != snowflake && comparesColumn(term)
+		isParameter := isCompared || w != snowflake && (comparesColumn(term) || isFlag(term.from(term.skip(0, negations))))
 		for i := range term {
 			n := &term[i]
-			n.isPosition = n.isNumbered() && (!isParameter || term.at(i-1).is("."))
+			if n.isNumbered() {
+				n.isPosition = !isParameter || term.at(i-1).is(".")
+			}
 			markPositions(n.inner, w, isParameter && !n.inner.isQuery())
 		}
 		ns = ns.from(len(term) + 1)
-	}
-}
-
-// parametersIn adds to found each $1 that markPositions has taken for a parameter.
-func parametersIn(ns nodes, found map[string]bool) map[string]bool {
-	for i := range ns {
-		if n := &ns[i]; n.isNumbered() && !n.isPosition {
-			found[n.written] = true
-		}
-		parametersIn(ns[i].inner, found)
-	}
-	return found
-}
-
-// unmarkRepeats takes a $1 for a parameter if it is one elsewhere, as in the optional filter "$1 is null or id = $1".
-func unmarkRepeats(ns nodes, parameters map[string]bool) {
-	for i := range ns {
-		if n := &ns[i]; n.isPosition && parameters[n.written] && !ns.at(i-1).is(".") {
-			n.isPosition = false
-		}
-		unmarkRepeats(ns[i].inner, parameters)
 	}
 }
 

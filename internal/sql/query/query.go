@@ -24,6 +24,8 @@ const (
 type Options struct {
 	// Warehouse is the name of a dbt adapter or of a server type, such as "snowflake". Without a known one, the text decides.
 	Warehouse string
+	// IsPresumed says that the Warehouse is only the usual one, so that the text may have the quotes and comments of another.
+	IsPresumed bool
 	// ColumnsOf returns the columns of a relation in their order, or nil if they are not known. It may be nil.
 	ColumnsOf func(Name) []string
 }

@@ -18,6 +18,8 @@ const (
 
 type resolver struct {
 	warehouse warehouse
+	// isCertain is set if the text is known to be written for that warehouse.
+	isCertain bool
 	columnsOf func(Name) []string
 	// budget is the number of steps that are left.
 	budget int
@@ -40,25 +42,32 @@ type resolver struct {
 	statementDoubt *Unknown
 	// nesting counts the strings around the present statement, such as the body of a function.
 	nesting int
-	// isAmbiguous is set once a text has turned up whose comments could all be operators. takesOperators has them read as such.
-	isAmbiguous, takesOperators bool
+	// reading is how the text is taken, and ambiguities has each way in which it could be taken otherwise.
+	reading, ambiguities reading
+	// hasProse is set if what could be operands after // or # looks more like the words of a comment.
+	hasProse bool
 }
 
 // Resolve reads any text as SQL statements. Its work is in proportion to the length of the text.
 func Resolve(text string, options Options) Result {
 	first := newResolver(text, options)
 	result := first.resolve(text)
-	if !first.isAmbiguous {
-		return result
+	for ways := reading(1); ways <= first.ambiguities; ways++ {
+		if ways&^first.ambiguities != 0 {
+			continue
+		}
+		other := newResolver(text, options)
+		other.reading = ways
+		result = first.unite(result, other.resolve(text), ways)
 	}
-	second := newResolver(text, options)
-	second.takesOperators = true
-	return unite(result, second.resolve(text), first.warehouse)
+	return result
 }
 
 func newResolver(text string, options Options) *resolver {
+	w := warehouses[strings.ToLower(options.Warehouse)]
 	return &resolver{
-		warehouse: warehouses[strings.ToLower(options.Warehouse)],
+		warehouse: w,
+		isCertain: w != anyWarehouse && !options.IsPresumed,
 		columnsOf: options.ColumnsOf,
 		budget:    stepsAtLeast + stepsPerByte*len(text),
 		byName:    map[string]*relation{},

@@ -52,7 +52,7 @@ func summary(result query.Result) string {
 type example struct{ warehouse, text, want string }
 
 // examples reads testdata/*.txt. An example is some lines of SQL, and then its summary after "=> ".
-// A line such as "@snowflake" names the warehouse of the next example.
+// A line such as "@snowflake" names the warehouse of the next example, and "@snowflake?" one that is only presumed.
 func examples(t testing.TB) []example {
 	t.Helper()
 	paths, err := filepath.Glob("testdata/*.txt")
@@ -83,7 +83,8 @@ func examples(t testing.TB) []example {
 
 func TestExamples(t *testing.T) {
 	for _, e := range examples(t) {
-		result := query.Resolve(e.text, query.Options{Warehouse: e.warehouse, ColumnsOf: columnsOf})
+		warehouse, isPresumed := strings.CutSuffix(e.warehouse, "?")
+		result := query.Resolve(e.text, query.Options{Warehouse: warehouse, IsPresumed: isPresumed, ColumnsOf: columnsOf})
 		if got := summary(result); got != e.want {
 			t.Errorf("%s\n got %s\nwant %s\n%v", strings.TrimSpace(e.text), got, e.want, result.Unknowns)
 		}

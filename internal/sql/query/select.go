@@ -195,6 +195,10 @@ func mayBeSeveral(each item) bool {
 	if each.alias == nil && ns.at(0).in(rowFunctions) && ns.at(1).kind == parens || hasColumnsCall(ns) {
 		return true
 	}
+	if each.alias == nil && len(ns) == 1 && ns[0].isPosition && !ns[0].isNumbered() {
+		// DuckDB's #3 keeps the name of its column.
+		return true
+	}
 	cases := 0
 	for i := range ns {
 		switch n, next := &ns[i], ns.at(i+1); {

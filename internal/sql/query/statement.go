@@ -50,6 +50,8 @@ func (r *resolver) embedded(ns nodes) {
 		case n.is("select"), n.is("with") && ns.at(i+1).is("recursive"), n.is("with") && commonTableBody(ns, i+1) > 0, startsChange(ns, i):
 			r.finalQuery(ns[i:])
 			return
+		case n.kind == parens && n.inner.isQuery() && ns.at(i-1).is("exists"):
+			r.query(n.inner, nil)
 		case n.kind == parens && n.inner.isQuery():
 			r.finalQuery(n.inner)
 		case n.kind == parens:
