@@ -46,6 +46,20 @@ func (p lookerProject) ViewFile(view string) *lookml.File {
 	return p.views[view]
 }
 
+func (p lookerProject) AliasFile(name string) *lookml.File {
+	return p.lookML(p.firstExploring(wanted{kind: "alias", name: name}, (*lookml.File).HasAlias))
+}
+
+func (p lookerProject) IsUnnested(view string) bool {
+	return p.firstExploring(wanted{kind: "unnested view", name: view}, (*lookml.File).Unnests) != ""
+}
+
+// firstExploring returns the path of the first file whose explores say something of a name, or "".
+func (p lookerProject) firstExploring(what wanted, says func(*lookml.File, string) bool) string {
+	isLikely := func(name string) bool { return !hasEnding(name, ".view"+lookMLEnding) }
+	return p.search(what, p.lookMLNames(), isLikely, func(l lookup, name string) bool { return says(l.lookML(name), what.name) })
+}
+
 // Manifest returns the nearest manifest above the file.
 func (p lookerProject) Manifest() *lookml.File {
 	for folder := path.Dir(p.from); ; folder = path.Dir(folder) {

@@ -9,7 +9,9 @@ type template []piece
 type piece struct {
 	kind pieceKind
 	// text is the SQL, or the name that is referred to.
-	text     string
+	text string
+	// value is the SQL that an assignment gives to its variable.
+	value    string
 	line     int
 	branches []template
 }
@@ -22,6 +24,11 @@ const (
 	substitution
 	constant
 	parameter
+	// variable is {{ name }}, and assignment gives it a value.
+	variable
+	assignment
+	// number is a number or a truth value that is not known.
+	number
 	choice
 	unknown
 )
@@ -96,6 +103,10 @@ func reference(opening, content string) piece {
 		return piece{kind: constant, text: content}
 	case isParameter:
 		return piece{kind: parameter, text: name}
+	case opening == "{{" && variableName.MatchString(content):
+		return piece{kind: variable, text: content}
+	case opening == "{{" && noName.MatchString(content):
+		return piece{kind: number}
 	}
 	return piece{kind: unknown}
 }
@@ -126,7 +137,9 @@ func (p *liquidParser) tag(content string, depth int) (_ piece, ending string) {
 		return piece{text: noColumn}, ""
 	case "parameter":
 		return piece{kind: parameter, text: words[1]}, ""
-	case "assign", "raw", "endraw", "break", "continue":
+	case "assign":
+		return assignmentOf(strings.TrimPrefix(content, name)), ""
+	case "raw", "endraw", "break", "continue":
 		return piece{}, ""
 	}
 	return piece{kind: unknown}, ""

@@ -14,11 +14,15 @@ import (
 // elsewhere is a project with one other file.
 type elsewhere struct{ *lookml.File }
 
-func (e elsewhere) ViewFile(string) *lookml.File { return e.File }
-func (e elsewhere) Manifest() *lookml.File       { return e.File }
+func (e elsewhere) ViewFile(string) *lookml.File  { return e.File }
+func (e elsewhere) AliasFile(string) *lookml.File { return e.File }
+func (e elsewhere) IsUnnested(view string) bool   { return e.Unnests(view) }
+func (e elsewhere) Manifest() *lookml.File        { return e.File }
 
 var project = elsewhere{lookml.Parse(`
 constant: schema { value: "app" }
+constant: sign { value: "{% if x %}{% assign factor = -1 %}{% else %}{% assign factor = 1 %}{% endif %}" }
+explore: trips { join: return_trip { from: trips } join: stops { sql: left join unnest(${trips.stops}) as stops ;; } }
 view: trips { sql_table_name: app.trips ;; dimension: price { sql: ${TABLE}.fare ;; } }
 view: audited { extension: required dimension: author {} dimension: at { sql: ${TABLE}.changed_at ;; } }
 view: everything { derived_table: { sql: select * from app.riders ;; } }
@@ -79,6 +83,18 @@ var examples = []struct{ name, text, want string }{
 		dimension: d { sql: {% parameter p %} ;; } }`, "t.*@2"},
 	{"explore", `explore: trips { sql_always_where: trips.city = 'x' ;;
 		join: r { from: everything sql_on: r.id = ${trips.price} ;; } }`, "app.riders.id@2 app.trips.city@1"},
+	{"a column of another view", `view: t { dimension: a { sql: trips.city
+		|| "TRIPS"."DAY" || everything.name || totals.n ;; } }`,
+		"app.riders.name@2 app.trips.city@1 app.trips.day@2 t.everything.name@2 t.totals.n@2 t.trips.city@1 t.trips.day@2"},
+	{"a column of a join", `view: v { derived_table: { sql: select 1 as n ;; } dimension: a { sql: return_trip.city ;; } }`,
+		"app.trips.city@1"},
+	{"the elements of an array", `view: stops { dimension: name {} }`, ""},
+	{"variables", `view: t { dimension: d { sql: {% if p %}{% assign c = 'a' %}{% else %}{% assign c = "b" %}{% endif %}
+		{% assign n = p._parameter_value | times: 2 %} ${TABLE}.{{ c }} + {{ n }} + {{ n | plus: 1 }} ;; } }`, "t.a@2 t.b@2"},
+	{"a variable of a constant", `view: t { dimension: d { sql: @{sign} a * {{ factor }} ;; } }`, "t.a@1"},
+	{"a variable that is put together", `view: t { dimension: d { sql: {% assign c = 'a' | append: x %} {{ c }} ;; } }`, "t.*@1"},
+	{"a number in a name", `view: t { dimension: d { sql: day_{{ n | plus: 1 }} ;; } }`, "t.*@1"},
+	{"a question about the query", `view: t { dimension: d { sql: if({{ f._in_query }}, a, b) ;; } }`, "t.a@1 t.b@1"},
 	{"datagroup", `datagroup: d { sql_trigger: select max(id) from t ;; }`, "t.id@1"},
 	{"a fault", `view: t { dimension: a { label "x" } }`, "t.*@1 t.a@1"},
 }

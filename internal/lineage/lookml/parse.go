@@ -9,7 +9,10 @@ type File struct {
 	// views has the first definition of each view, other than refinements, and constants the value of each constant.
 	views     map[string]*block
 	constants map[string]*block
-	size      int
+	// aliases has the views that explores join under each other name, and unnested those that they fill from an array.
+	aliases  map[string][]string
+	unnested map[string]bool
+	size     int
 	// Fault is the first place that is no LookML, or nil. What follows it is read as well as it can be.
 	Fault *Fault
 }
@@ -75,12 +78,15 @@ type parser struct {
 // Parse reads any text, in time that is in proportion to its length.
 func Parse(text string) *File {
 	file := &File{views: map[string]*block{}, constants: map[string]*block{}, size: len(text)}
+	file.aliases, file.unnested = map[string][]string{}, map[string]bool{}
 	p := parser{file: file, rest: text, line: 1}
 	p.children(&file.root, 0)
 	for _, b := range file.root.children {
 		switch {
 		case b.key == "view" && file.views[b.value] == nil:
 			file.views[b.value] = b
+		case b.key == "explore":
+			file.noteMembers(b)
 		case b.key == "constant":
 			file.constants[b.value] = b.child("value")
 		}

@@ -11,6 +11,10 @@ import (
 // A Project finds what other files define. Its methods return nil if none does.
 type Project interface {
 	ViewFile(name string) *File
+	// AliasFile returns a file that HasAlias.
+	AliasFile(name string) *File
+	// IsUnnested reports whether any file Unnests a view.
+	IsUnnested(view string) bool
 	Manifest() *File
 }
 
@@ -124,6 +128,9 @@ var reserved = map[string]bool{"case": true, "order": true, "group": true, "from
 func (w *writer) table(view *block) {
 	alias := aliasOf(nameOf(view))
 	switch table := w.inherited(view, ownTable); {
+	case table == nil && w.project.IsUnnested(nameOf(view)):
+		// The array is read where it is joined, and with it all of its fields.
+		w.write(noTable)
 	case table == nil:
 		w.write(nameOf(view))
 	case table.key == "sql_table_name":
@@ -149,6 +156,7 @@ func (w *writer) writeView(view *block) {
 	w.write("select 1 from ")
 	w.table(view)
 	w.write(" as ", alias, " where true")
+	fieldsStart := w.sql.Len()
 	views := w.lineage(view)
 	for i, each := range views {
 		// The fields of a base are read in its own file, as long as it has the same table.
@@ -165,6 +173,7 @@ func (w *writer) writeView(view *block) {
 	if w.file.Fault != nil || w.budget <= 0 && len(views) > 1 {
 		w.write(", ", query.Hole)
 	}
+	w.writeOtherViews(fieldsStart, alias)
 }
 
 // field writes what a field of views[owner] reads.
@@ -240,12 +249,7 @@ func namesColumns(b *block) bool {
 
 // writeExplore writes "SELECT 1 FROM table AS explore, table AS join WHERE (condition), (condition)".
 func (w *writer) writeExplore(explore *block) {
-	members := []*block{explore}
-	for _, c := range explore.children {
-		if c.key == "join" {
-			members = append(members, c)
-		}
-	}
+	members := membersOf(explore)
 	w.write("select 1 from ")
 	for _, member := range members {
 		w.member(member)

@@ -64,19 +64,30 @@ func (w *writer) moveTo(file *File, line int) {
 
 // A place is where a template stands: in a file, and in a view or an explore whose table has an alias.
 type place struct {
-	file  *File
-	view  *block
-	alias string
+	file      *File
+	view      *block
+	alias     string
+	variables variables
 }
 
 // code writes the SQL of a parameter.
 func (w *writer) code(b *block, view *block, alias string) {
-	if w.templates[b] == nil {
-		w.templates[b] = parseTemplate(strings.TrimRight(b.value, spaces+";"), b.line)
+	at := place{b.file, view, alias, variables{}}
+	w.collect(w.templateOf(b), at.variables, 0)
+	w.codeAt(b, at)
+}
+
+func (w *writer) codeAt(b *block, at place) {
+	at.file = b.file
+	w.variants = max(w.variants, w.count(w.templateOf(b), at))
+	w.template(w.templateOf(b), at, w.variant)
+}
+
+func (t *translation) templateOf(b *block) template {
+	if t.templates[b] == nil {
+		t.templates[b] = parseTemplate(strings.TrimRight(b.value, spaces+";"), b.line)
 	}
-	at := place{b.file, view, alias}
-	w.variants = max(w.variants, w.count(w.templates[b], at))
-	w.template(w.templates[b], at, w.variant)
+	return t.templates[b]
 }
 
 // count returns the number of variants that it takes to write each branch of a template once.
@@ -90,6 +101,9 @@ func (w *writer) count(t template, at place) int {
 		}
 		if p.kind == parameter {
 			sum = len(w.values(p.text, at.view))
+		}
+		if p.kind == variable {
+			sum = len(at.variables[p.text])
 		}
 		most = max(most, sum)
 	}
@@ -110,6 +124,11 @@ func (w *writer) template(t template, at place, variant int) {
 		case parameter:
 			values := w.values(p.text, at.view)
 			w.write(values[min(variant, len(values)-1)])
+		case variable:
+			w.oneOf(at.variables[p.text], variant)
+		case number:
+			w.oneOf([]string{noColumn}, variant)
+		case assignment:
 		case substitution:
 			w.substitute(p.text, at)
 		case constant:
@@ -164,13 +183,21 @@ func (w *writer) expand(write func()) {
 	w.depth--
 }
 
+// constantNamed returns the value of a constant, or nil.
+func (t *translation) constantNamed(name string) *block {
+	if manifest := t.project.Manifest(); manifest != nil {
+		return manifest.constants[name]
+	}
+	return nil
+}
+
 func (w *writer) constant(name string, at place) {
-	manifest := w.project.Manifest()
-	if manifest == nil || manifest.constants[name] == nil {
+	value := w.constantNamed(name)
+	if value == nil {
 		w.write(query.Hole)
 		return
 	}
-	w.expand(func() { w.code(manifest.constants[name], at.view, at.alias) })
+	w.expand(func() { w.codeAt(value, at) })
 }
 
 func (w *writer) substitute(name string, at place) {
