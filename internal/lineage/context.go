@@ -25,6 +25,8 @@ type dbtContext struct {
 	config    jinja.Dict
 	// sideQueries are what the template asks the warehouse while it is rendered.
 	sideQueries []sideQuery
+	// hooks are those that config() was given.
+	hooks []hook
 	// isStrict makes an environment variable unknown even if it has a default.
 	isStrict bool
 }
@@ -159,6 +161,9 @@ func (f facility) Call(c *jinja.Call) jinja.Value {
 	for _, key := range c.Items(settings) {
 		value, _ := settings.Get(key)
 		f.context.config.Set(key, value)
+		if isHookKey(c.Text(key)) {
+			f.context.noteHooks(c, value)
+		}
 	}
 	return ""
 }

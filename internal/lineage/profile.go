@@ -5,13 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/format/document"
-	"github.com/countersign/countersign/internal/format/yamlcontract"
 	"github.com/countersign/countersign/internal/tree"
 )
-
-// profileFolders are where projects keep their profiles, from the project's folder or from one above it.
-var profileFolders = []string{".", "profiles", ".dbt"}
 
 // warehouseOf returns the name of the adapter that a project is built with, or "" if that is not known.
 // It is presumed unless a profile names it.
@@ -28,9 +25,9 @@ func (l lookup) adapterOf(p *project) string {
 	if profile == "" {
 		return ""
 	}
-	for _, above := range tree.Above(l.files, path.Join(p.root, projectFile)) {
-		for _, folder := range profileFolders {
-			name := path.Join(above, folder, profilesFile)
+	for _, above := range tree.Above(l.files, path.Join(p.root, dbt.ProjectFile)) {
+		for _, place := range dbt.ProfilePaths {
+			name := path.Join(above, place)
 			adapters := l.profiles.of(l, name, func(c content) map[string]string { return adaptersOf(parseYAML(name, c)) })
 			if adapter, isThere := adapters[profile]; isThere {
 				return adapter
@@ -48,7 +45,7 @@ func adaptersOf(profiles *document.Node) map[string]string {
 		var all, relied []string
 		for _, output := range at(profile.Value, "outputs").Entries() {
 			adapter := strings.ToLower(at(output.Value, "type").Text())
-			if all = append(all, adapter); !yamlcontract.IsDevelopment(output.Key) && !strings.EqualFold(output.Key, "ci") {
+			if all = append(all, adapter); !dbt.IsDevelopment(output.Key) {
 				relied = append(relied, adapter)
 			}
 		}

@@ -6,22 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/tree"
-)
-
-const (
-	projectFile   = "dbt_project.yml"
-	profilesFile  = "profiles.yml"
-	variablesFile = "vars.yml"
 )
 
 // A project is what a dbt_project.yml and the list of files say. The zero value stands for no project.
 type project struct {
 	root, name string
 	settings   *document.Node
-	// These are folders, from the root of the tree.
-	modelPaths, seedPaths, snapshotPaths, analysisPaths, macroPaths, testPaths, outputPaths []string
+	folders    dbt.Folders
 	// models and seeds hold files by their names without the ending. Of several models with one name, all but one are disabled.
 	models, seeds                            map[string][]string
 	snapshotFiles, macroFiles, propertyFiles []string
@@ -37,12 +32,14 @@ const (
 	sqlModel
 	pythonModel
 	snapshot
+	// yamlFile is a dbt_project.yml or a property file. It is a query if its hooks or its snapshots read something.
+	yamlFile
 )
 
 // rootOf returns the folder of the nearest dbt_project.yml above a file, or "".
 func (r *Reader) rootOf(name string) string {
 	for folder := path.Dir(name); ; folder = path.Dir(folder) {
-		if r.has(path.Join(folder, projectFile)) {
+		if r.has(path.Join(folder, dbt.ProjectFile)) {
 			return folder
 		}
 		if folder == path.Dir(folder) {
@@ -56,13 +53,13 @@ func (l lookup) project(root string) *project {
 	if root == "" {
 		return &project{}
 	}
-	name := path.Join(root, projectFile)
+	name := path.Join(root, dbt.ProjectFile)
 	return cmp.Or(l.projects.of(l, name, func(c content) *project { return l.newProject(root, parseYAML(name, c)) }), &project{})
 }
 
 func (l lookup) allProjects() (projects []*project) {
 	for _, name := range l.names() {
-		if strings.HasSuffix(name, projectFile) && path.Base(name) == projectFile {
+		if strings.HasSuffix(name, dbt.ProjectFile) && path.Base(name) == dbt.ProjectFile {
 			projects = append(projects, l.project(path.Dir(name)))
 		}
 	}
@@ -79,27 +76,11 @@ func (l lookup) projectNamed(name string) *project {
 }
 
 func (r *Reader) newProject(root string, settings *document.Node) *project {
-	folders := func(key, formerKey string, usual ...string) (found []string) {
-		stated, _ := cmp.Or(at(settings, key), at(settings, formerKey)).Texts()
-		if len(stated) == 0 || strings.Contains(stated[0], "{{") {
-			stated = usual
-		}
-		for _, folder := range stated {
-			found = append(found, path.Join(root, folder))
-		}
-		return found
-	}
-	p := &project{
-		root: root, name: at(settings, "name").Text(), settings: settings,
-		modelPaths: folders("model-paths", "source-paths", "models"), seedPaths: folders("seed-paths", "data-paths", "seeds"),
-		snapshotPaths: folders("snapshot-paths", "", "snapshots"), analysisPaths: folders("analysis-paths", "", "analyses"),
-		macroPaths: folders("macro-paths", "", "macros"), testPaths: folders("test-paths", "", "tests"),
-		outputPaths: slices.Concat(folders("target-path", "", "target"), folders("packages-install-path", "", "dbt_packages")),
-	}
-	files := func(folders []string, endings ...string) (found []string) {
+	p := &project{root: root, name: at(settings, "name").Text(), settings: settings, folders: dbt.FoldersOf(settings, root)}
+	files := func(folders dbt.Paths, isWanted func(name string) bool) (found []string) {
 		for _, folder := range folders {
 			for _, name := range r.below(folder) {
-				if hasEnding(name, endings...) && !isBelowAny(name, p.outputPaths) {
+				if isWanted(name) && !p.folders.Output.Hold(name) {
 					found = append(found, name)
 				}
 			}
@@ -107,29 +88,22 @@ func (r *Reader) newProject(root string, settings *document.Node) *project {
 		slices.Sort(found)
 		return slices.Compact(found)
 	}
-	p.models, p.seeds = byStem(files(p.modelPaths, modelEndings...), modelEndings...), byStem(files(p.seedPaths, ".csv"), ".csv")
-	p.snapshotFiles, p.macroFiles = files(p.snapshotPaths, sqlEndings...), files(p.macroPaths, sqlEndings...)
-	p.propertyFiles = files(p.resourcePaths(), ".yml", ".yaml")
+	p.models, p.seeds = byName(files(p.folders.Models, dbt.IsCode)), byName(files(p.folders.Seeds, isCSV))
+	p.snapshotFiles, p.macroFiles = files(p.folders.Snapshots, format.IsSQL), files(p.folders.Macros, format.IsSQL)
+	p.propertyFiles = files(p.folders.Resources(), isYAML)
 	return p
 }
 
-var modelEndings = append([]string{".py"}, sqlEndings...)
+func isCSV(name string) bool { return document.HasEnding(name, ".csv") }
 
-func (p *project) resourcePaths() []string {
-	return slices.Concat(p.modelPaths, p.seedPaths, p.snapshotPaths, p.analysisPaths, p.macroPaths)
-}
+func isYAML(name string) bool { return document.HasEnding(name, ".yml", ".yaml") }
 
-func byStem(names []string, endings ...string) map[string][]string {
+func byName(names []string) map[string][]string {
 	files := map[string][]string{}
 	for _, name := range names {
-		stem, _ := stemOf(name, endings...)
-		files[stem] = append(files[stem], name)
+		files[dbt.NameOf(name)] = append(files[dbt.NameOf(name)], name)
 	}
 	return files
-}
-
-func isBelowAny(name string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return tree.IsBelow(name, folder) })
 }
 
 // foreignFolders hold installed packages and dbt's output, also where no project says so.
@@ -137,22 +111,27 @@ var foreignFolders = []string{"/dbt_packages/", "/dbt_modules/", "/node_modules/
 
 // roleOf returns the project that a file lies in, and what the file is to it.
 func (l lookup) roleOf(name string) (*project, role) {
-	isPython := hasEnding(name, ".py")
+	isPython := document.HasEnding(name, ".py")
 	isForeign := func(folder string) bool { return strings.Contains("/"+name, folder) }
-	if !isPython && !MayHoldQuery(name) || !l.has(name) || slices.ContainsFunc(foreignFolders, isForeign) {
+	if !isPython && !isYAML(name) && !MayHoldQuery(name) || !l.has(name) || slices.ContainsFunc(foreignFolders, isForeign) {
 		return nil, noQuery
 	}
 	p := l.project(l.rootOf(name))
-	isModel := isBelowAny(name, p.modelPaths)
+	isModel := p.folders.Models.Hold(name)
+	_, isProperties := slices.BinarySearch(p.propertyFiles, name)
 	switch {
-	case hasEnding(name, lookMLEnding):
+	case isProperties || path.Base(name) == dbt.ProjectFile:
+		return p, yamlFile
+	case isYAML(name):
+		return nil, noQuery
+	case document.HasEnding(name, lookMLEnding):
 		return p, script
 	// A test belongs to what it tests, and dbt runs it there.
-	case isBelowAny(name, p.outputPaths), isBelowAny(name, p.macroPaths), isBelowAny(name, p.testPaths) && !isModel, isPython && !isModel:
+	case p.folders.Output.Hold(name), p.folders.Macros.Hold(name), !isModel && (isPython || p.folders.Tests.Hold(name)):
 		return nil, noQuery
 	case isPython:
 		return p, pythonModel
-	case isBelowAny(name, p.snapshotPaths):
+	case p.folders.Snapshots.Hold(name):
 		return p, snapshot
 	case isModel:
 		return p, sqlModel
@@ -162,12 +141,12 @@ func (l lookup) roleOf(name string) (*project, role) {
 
 // folderSetting returns the innermost setting that dbt_project.yml has for a model's file, or nil.
 func (p *project) folderSetting(name, key string) *document.Node {
-	i := slices.IndexFunc(p.modelPaths, func(folder string) bool { return tree.IsBelow(name, folder) })
+	i := slices.IndexFunc(p.folders.Models, func(folder string) bool { return tree.IsBelow(name, folder) })
 	if i < 0 {
 		return nil
 	}
-	steps := strings.Split(strings.TrimPrefix(name, p.modelPaths[i]+"/"), "/")
-	steps[len(steps)-1], _ = stemOf(name, modelEndings...)
+	steps := strings.Split(strings.TrimPrefix(name, p.folders.Models[i]+"/"), "/")
+	steps[len(steps)-1] = dbt.NameOf(name)
 	var found *document.Node
 	level := p.settings
 	for _, step := range append([]string{"models", p.name}, steps...) {

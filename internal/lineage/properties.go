@@ -3,16 +3,18 @@ package lineage
 import (
 	"cmp"
 	"path"
-	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/format/document"
 )
 
 // properties is what matters here of one of a project's YAML files.
 type properties struct {
-	sources map[sourceName]sourceTable
+	path      string
+	hooks     []hook
+	snapshots []dbt.Snapshot
+	sources   map[sourceName]sourceTable
 	// models has each model's versions, or its one entry if it has none.
 	models map[string][]modelEntry
 	// byFile has the same entries by the names of their files without the ending.
@@ -38,6 +40,7 @@ func (l lookup) propertiesIn(name string) *properties {
 	return l.properties.of(l, name, func(c content) *properties {
 		doc := parseYAML(name, c)
 		p := &properties{sources: map[sourceName]sourceTable{}, models: map[string][]modelEntry{}, byFile: map[string]modelEntry{}}
+		p.path, p.hooks, p.snapshots = name, hooksIn(doc), dbt.SnapshotsOf(doc)
 		for _, source := range at(doc, "sources").Items() {
 			p.addSource(source)
 		}
@@ -76,7 +79,7 @@ func (p *properties) addModel(model *document.Node) {
 	if len(entries) == 0 {
 		entries = []modelEntry{plain}
 	}
-	latest := cmp.Or(at(model, "latest_version").Text(), slices.MaxFunc(entries, compareVersions).version)
+	latest := dbt.LatestVersion(model).Value
 	for i := range entries {
 		entry := &entries[i]
 		entry.isLatest = entry.version == latest || entry.version == ""
@@ -86,15 +89,6 @@ func (p *properties) addModel(model *document.Node) {
 		}
 	}
 	p.models[name] = entries
-}
-
-func compareVersions(a, b modelEntry) int {
-	x, errX := strconv.ParseFloat(a.version, 64)
-	y, errY := strconv.ParseFloat(b.version, 64)
-	if errX == nil && errY == nil {
-		return cmp.Compare(x, y)
-	}
-	return cmp.Compare(a.version, b.version)
 }
 
 // findProperties returns the first of a project's YAML files that matches, or an empty one. Those above a given file are tried first.
@@ -117,7 +111,7 @@ func (l lookup) sourceTable(p *project, near string, name sourceName) sourceTabl
 
 // entryOf returns what the YAML says of the model in a file.
 func (l lookup) entryOf(p *project, file string) modelEntry {
-	stem, _ := stemOf(file, modelEndings...)
+	stem := dbt.NameOf(file)
 	found := l.findProperties(wanted{p, "model file", stem}, file, func(file *properties) bool { return file.byFile[stem] != modelEntry{} })
 	return cmp.Or(found.byFile[stem], modelEntry{name: stem, file: stem})
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/lineage/lookml"
 	"github.com/countersign/countersign/internal/tree"
@@ -58,17 +58,17 @@ func NewReader(files tree.Tree, options Options) *Reader {
 		return names
 	})}
 	r.lookMLNames = sync.OnceValue(func() []string {
-		return slices.DeleteFunc(slices.Clone(r.names()), func(name string) bool { return !hasEnding(name, lookMLEnding) })
+		return slices.DeleteFunc(slices.Clone(r.names()), func(name string) bool { return !document.HasEnding(name, lookMLEnding) })
 	})
 	return r
 }
 
-// Paths returns, sorted, the files that hold queries. It reads no file but each dbt_project.yml.
+// Paths returns, sorted, the files that hold queries. It reads the YAML of dbt projects, and what their hooks and snapshots need.
 func (r *Reader) Paths(ctx context.Context) ([]string, error) {
 	l := r.newLookup(ctx)
 	var paths []string
 	for _, name := range r.names() {
-		if _, role := l.roleOf(name); role != noQuery {
+		if _, role := l.roleOf(name); role != noQuery && (role != yamlFile || l.resolve(name) != nil) {
 			paths = append(paths, name)
 		}
 	}
@@ -102,32 +102,13 @@ func (r *Reader) ModelPath(ctx context.Context, project, model string) (string, 
 	return name, nil
 }
 
-// sqlEndings are the endings of SQL files. dbt reads those with Jinja's endings as well.
-var sqlEndings = []string{".sql", ".sql.j2", ".sql.jinja", ".sql.jinja2"}
-
-// stemOf returns a file's base name without one of some endings, and whether it has any of them.
-func stemOf(name string, endings ...string) (string, bool) {
-	base := path.Base(name)
-	for _, ending := range endings {
-		if cut := len(base) - len(ending); cut > 0 && strings.EqualFold(base[cut:], ending) {
-			return base[:cut], true
-		}
-	}
-	return "", false
-}
-
-func hasEnding(name string, endings ...string) bool {
-	_, has := stemOf(name, endings...)
-	return has
-}
-
 // MayNeed reports whether a Reader may look at a file of that base name.
 func MayNeed(base string) bool {
-	return MayHoldQuery(base) || hasEnding(base, ".yml", ".yaml", ".csv", ".py")
+	return MayHoldQuery(base) || document.HasEnding(base, ".yml", ".yaml", ".csv", ".py")
 }
 
 // MayHoldQuery reports whether a file of that base name can be among the Paths wherever it lies. Beyond those, the Paths have only the
-// Python models of dbt projects, which it leaves out so that a repository of Python alone need not be read.
+// Python and the YAML of dbt projects, which it leaves out so that a repository with no such project need not be read.
 func MayHoldQuery(base string) bool {
-	return hasEnding(base, sqlEndings...) || hasEnding(base, lookMLEnding)
+	return format.IsSQL(base) || document.HasEnding(base, lookMLEnding)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/sql/jinja"
 	"github.com/countersign/countersign/internal/sql/query"
 )
@@ -154,7 +155,7 @@ func plainName(part string) string {
 
 func (d *dbtContext) thisRelation() *relation {
 	if d.this == nil {
-		stem, _ := stemOf(d.path, modelEndings...)
+		stem := dbt.NameOf(d.path)
 		d.this = d.add(nil, &relation{Relation: Relation{Kind: Ref, Name: stem, Table: strings.ToLower(stem)}})
 	}
 	return d.this

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math/big"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/sql/jinja"
 )
 
@@ -26,6 +26,11 @@ const maxUpstream = 2000
 // resolve returns a file's query, and adds its inputs to the lookup's. It returns nil for a file that holds none, and for a model that
 // depends on itself. Two callers may resolve one file at the same time, because to wait for each other could be to wait forever.
 func (l lookup) resolve(name string) *resolution {
+	return l.once(name, func(l lookup) *resolution { return l.resolveAnew(name) })
+}
+
+// once returns the resolution that is kept under a name, and has it made if there is none.
+func (l lookup) once(name string, resolveAnew func(lookup) *resolution) *resolution {
 	stored, isResolved := l.resolved.Load(name)
 	if !isResolved {
 		if l.resolving[name] || len(l.resolving) > maxUpstream {
@@ -33,7 +38,7 @@ func (l lookup) resolve(name string) *resolution {
 			return nil
 		}
 		l.resolving[name] = true
-		found := l.aside().resolveAnew(name)
+		found := resolveAnew(l.aside())
 		delete(l.resolving, name)
 		if found == nil || l.err != nil {
 			return nil
@@ -50,6 +55,9 @@ func (l lookup) resolveAnew(name string) *resolution {
 	if role == noQuery {
 		return nil
 	}
+	if role == yamlFile {
+		return l.resolveYAML(p, name)
+	}
 	found := &resolution{Query: Query{Path: name, Project: p.name}, inputs: l.inputs}
 	source := l.text(name)
 	u := &union{context: l.newContext(p, name), query: &found.Query}
@@ -57,14 +65,15 @@ func (l lookup) resolveAnew(name string) *resolution {
 	switch {
 	case source.isTooLarge:
 		u.addUnknown(Unknown{"the file is larger than 10 MB", 1})
-	case hasEnding(name, lookMLEnding):
+	case document.HasEnding(name, lookMLEnding):
 		u.addLookML(l, name)
 	case role == pythonModel:
 		u.addUnreadable(source.text, Unknown{"the model is written in Python", 1})
 	default:
 		snapshots = u.addTemplate(source.text)
 	}
-	u.finish()
+	u.finish(u.context.relations)
+	u.addHooks(u.context.hooks)
 	switch {
 	case role == sqlModel || role == pythonModel:
 		u.context.describeModel(found, source.text)
@@ -73,6 +82,30 @@ func (l lookup) resolveAnew(name string) *resolution {
 		u.context.addSnapshotColumns(found)
 	case len(snapshots) > 1:
 		found.Outputs = nil
+	}
+	return found
+}
+
+// resolveYAML returns what the snapshots and the hooks in a file of YAML read, or nil if that is nothing.
+func (l lookup) resolveYAML(p *project, name string) *resolution {
+	found := &resolution{Query: Query{Path: name, Project: p.name}, inputs: l.inputs}
+	u, file := &union{context: l.newContext(p, name), query: &found.Query}, l.propertiesIn(name)
+	if file == nil {
+		return nil
+	}
+	for _, s := range file.snapshots {
+		snapshot := l.resolveSnapshot(p, name, s)
+		if snapshot == nil || snapshot.Disabled {
+			continue
+		}
+		u.addAtLine(&snapshot.Query, s.Line)
+		if len(file.snapshots) == 1 {
+			found.Model, found.Outputs = s.Name, snapshot.Outputs
+		}
+	}
+	u.addHooks(file.hooks)
+	if len(found.Reads) == 0 {
+		return nil
 	}
 	return found
 }
@@ -107,26 +140,4 @@ func (d *dbtContext) describeModel(found *resolution, source string) {
 	found.Disabled = strings.EqualFold(enabled, "false")
 	// Only a model that shares its name needs to know more.
 	found.isOff = found.Disabled || len(d.home.models[entry.file]) > 1 && strings.EqualFold(d.setting(enabled, false), "false")
-}
-
-// addSnapshotColumns adds the columns that dbt keeps in a snapshot beside those of its query.
-func (d *dbtContext) addSnapshotColumns(found *resolution) {
-	if found.Outputs == nil {
-		return
-	}
-	names := []string{"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to"}
-	if d.configured("hard_deletes") == "new_record" {
-		names = append(names, "dbt_is_deleted")
-	}
-	setting, _ := d.config.Get("snapshot_meta_column_names")
-	for _, name := range names {
-		if renamed, isDict := setting.(*jinja.Dict); isDict {
-			stated, _ := renamed.Get(name)
-			other, _ := stated.(string)
-			name = cmp.Or(strings.ToLower(other), name)
-		}
-		if !slices.ContainsFunc(found.Outputs, func(c Column) bool { return c.Name == name }) {
-			found.Outputs = append(found.Outputs, Column{Name: name, Line: 1})
-		}
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/sql/jinja"
 	"github.com/countersign/countersign/internal/sql/query"
 )
@@ -52,7 +53,7 @@ func plainText(sql string) text {
 func (u *union) addTemplate(source string) (snapshots []string) {
 	d := u.context
 	template, fault := jinja.Parse(source)
-	if fault != nil && !isBelowAny(d.path, d.home.resourcePaths()) && !relationCall.MatchString(source) {
+	if fault != nil && !d.home.folders.Resources().Hold(d.path) && !relationCall.MatchString(source) {
 		// Outside dbt, braces that are no Jinja are SQL, such as those of an array.
 		u.query.Outputs = u.add(plainText(source))
 		return nil
@@ -228,14 +229,19 @@ func (u *union) addRead(t text, r *relation, read query.Read) {
 		if known, isThere := u.columnAt[readColumn{i, c.Name}]; isThere {
 			into.Columns[known].Line = min(into.Columns[known].Line, line)
 		} else if jinja.IsKnown(c.Name) {
-			u.columnAt[readColumn{i, c.Name}] = len(into.Columns)
-			into.Columns = append(into.Columns, Column{Name: strings.Clone(c.Name), Line: line})
+			u.addColumn(i, c.Name, line)
 		} else if !strings.EqualFold(c.Name, jinja.UnknownName) {
 			unknown := Unknown{"the name of a column is built from a value that is not known", line}
 			u.addUnknown(unknown)
 			into.widen(unknown.Reason, line)
 		}
 	}
+}
+
+func (u *union) addColumn(read int, name string, line int) {
+	into := &u.query.Reads[read]
+	u.columnAt[readColumn{read, name}] = len(into.Columns)
+	into.Columns = append(into.Columns, Column{Name: strings.Clone(name), Line: line})
 }
 
 // widen makes a read one of all columns.
@@ -265,7 +271,7 @@ func (u *union) addUnreadable(source string, why Unknown) {
 		}
 	}
 	u.handed = d.relations
-	if hasEnding(d.path, sqlEndings...) {
+	if !document.HasEnding(d.path, ".py") {
 		// Tables that are named outright can still be found in the text around the tags.
 		t := plainText(source)
 		for _, read := range query.Resolve(source, query.Options{Warehouse: d.warehouse, IsPresumed: d.isPresumed}).Reads {
@@ -275,15 +281,15 @@ func (u *union) addUnreadable(source string, why Unknown) {
 	}
 }
 
-// finish lets what is unknown read all of the relations that the template names and the SQL does not show, or that an unknown macro got.
-func (u *union) finish() {
+// finish lets what is unknown read all of those named relations that the SQL does not show, or that an unknown macro got.
+func (u *union) finish(named []*relation) {
 	q := u.query
 	if len(q.Unknown) == 0 {
 		return
 	}
 	slices.SortFunc(q.Unknown, func(a, b Unknown) int { return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason)) })
 	q.Unknown = slices.Compact(q.Unknown)
-	for _, r := range u.context.relations {
+	for _, r := range named {
 		if _, isRead := u.readAt[r.Relation]; r == u.context.this || isRead && !slices.Contains(u.handed, r) {
 			continue
 		}

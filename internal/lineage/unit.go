@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format"
+	"github.com/countersign/countersign/internal/format/dbt"
+	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -26,7 +29,7 @@ var mayBeShared = regexp.MustCompile(`(^|/)profiles\.yml$|(macros|sources|models
 func Units(files tree.Tree) []Unit {
 	isProject := map[string]bool{}
 	for name := range files {
-		if path.Base(name) == projectFile {
+		if path.Base(name) == dbt.ProjectFile {
 			isProject[path.Dir(name)] = true
 		}
 	}
@@ -78,9 +81,9 @@ func (r *Reader) Reached(ctx context.Context, changed []string) ([]string, error
 	var shared []string
 	for _, name := range changed {
 		_, isQuery := slices.BinarySearch(paths, name)
-		isMacro := !isQuery && hasEnding(name, sqlEndings...)
-		hasSources := hasEnding(name, ".yml", ".yaml") && r.has(name) && strings.Contains(l.text(name).text, "sources:")
-		if isMacro || hasSources || path.Base(name) == projectFile || hasEnding(name, lookMLEnding) {
+		isMacro := !isQuery && format.IsSQL(name)
+		hasSources := isYAML(name) && r.has(name) && strings.Contains(l.text(name).text, "sources:")
+		if isMacro || hasSources || path.Base(name) == dbt.ProjectFile || document.HasEnding(name, lookMLEnding) {
 			shared = append(shared, name)
 		}
 		isReached[name] = true

@@ -3,7 +3,6 @@ package lineage
 import (
 	"cmp"
 	"encoding/csv"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -68,10 +67,12 @@ func (l lookup) upstream(p *project, name, version string) upstream {
 		found.path, found.columns = seeds[0], l.seeds.of(l, seeds[0], seedColumns)
 		return found
 	}
+	built := l.resolve(found.path)
 	if found.path == "" {
-		found.path = l.snapshotFile(p, name)
+		built = l.snapshotNamed(p, name)
 	}
-	if built := l.resolve(found.path); built != nil {
+	if built != nil {
+		found.path = built.Path
 		found.columns = l.withEarlierColumns(built.Outputs, p, name, version)
 		found.table = cmp.Or(built.table, found.table)
 	}
@@ -98,21 +99,6 @@ func (l lookup) withEarlierColumns(columns []Column, p *project, model, version 
 	}
 	lost := slices.DeleteFunc(slices.Clone(before.Outputs), func(c Column) bool { return has[c.Name] })
 	return slices.Concat(columns, lost)
-}
-
-var snapshotTag = regexp.MustCompile(`\{%-?\s*snapshot\s+(\w+)`)
-
-func (l lookup) snapshotFile(p *project, name string) string {
-	return l.search(wanted{p, "snapshot", name}, p.snapshotFiles,
-		func(file string) bool { return strings.Contains(file, name) },
-		func(l lookup, file string) bool {
-			for _, match := range snapshotTag.FindAllStringSubmatch(l.text(file).text, -1) {
-				if match[1] == name {
-					return true
-				}
-			}
-			return false
-		})
 }
 
 // seedColumns reads the header of a seed. Its delimiter is the first of the usual ones that the line has.

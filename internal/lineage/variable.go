@@ -17,7 +17,7 @@ func (d *dbtContext) variable(c *jinja.Call) jinja.Value {
 		return jinja.Because("the name of a variable is not known")
 	}
 	blocks := []*document.Node{at(d.home.settings, "vars")}
-	if file := path.Join(d.home.root, variablesFile); d.home.root != "" {
+	if file := path.Join(d.home.root, dbt.VariablesFile); d.home.root != "" {
 		blocks = append(blocks, d.variables.of(d.lookup, file, func(c content) *document.Node { return at(parseYAML(file, c), "vars") }))
 	}
 	for _, block := range blocks {

@@ -104,7 +104,7 @@ func (a *ancestors) at(ctx context.Context, name string) (*ancestor, error) {
 		return model, nil
 	}
 	q, err := a.reader.Query(ctx, name)
-	if q == nil {
+	if q == nil || q.Model == "" && !dbt.IsCode(name) { // the hooks in YAML build nothing
 		a.known[name] = nil
 		return nil, err
 	}

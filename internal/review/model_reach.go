@@ -117,7 +117,11 @@ func (m *modelSearch) run(ctx context.Context) error {
 		return err
 	}
 	described, redirected := m.startFromDescriptions()
-	models, names = append(models, described...), append(names, redirected...)
+	snapshots, err := m.startFromSnapshots()
+	if err != nil {
+		return err
+	}
+	models, names = append(models, described...), slices.Concat(names, redirected, snapshots)
 	var mentions *dbt.Mentions
 	for {
 		for _, code := range models {
@@ -175,6 +179,24 @@ func (m *modelSearch) startFromFiles() (models, names []string, _ error) {
 		}
 	}
 	return models, names, nil
+}
+
+// startFromSnapshots returns the names of the snapshots whose definitions in YAML the change edits.
+func (m *modelSearch) startFromSnapshots() (names []string, _ error) {
+	for _, name := range m.changed {
+		if !m.layouts.HoldProperties(m.afterFiles, name) {
+			continue
+		}
+		old, proposed, err := m.textsOf(name)
+		if err != nil {
+			return nil, err
+		}
+		if changed := dbt.ChangedSnapshots(name, old, proposed); len(changed) > 0 {
+			names, m.causes[name] = append(names, changed...), true
+			m.dependencies.Add(m.layouts[dbt.RootOf(m.afterFiles, name)].Inputs())
+		}
+	}
+	return names, nil
 }
 
 // movedCode returns the paths that a model's code has left, and those at which it has arrived without an edit.

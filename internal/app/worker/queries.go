@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/app/github"
 	"github.com/countersign/countersign/internal/app/store"
@@ -42,8 +43,8 @@ func carryOver(before store.QueryFiles, units []lineage.Unit) (after store.Query
 		digest, isChanged := unit.Digest(), false
 		for name := range unit.Files {
 			switch {
-			// A unit has Python only within a dbt project, where it may be a model.
-			case !lineage.MayHoldQuery(path.Base(name)) && path.Ext(name) != ".py":
+			// A unit has Python and YAML only for a dbt project, where they may hold models, snapshots and hooks.
+			case strings.EqualFold(path.Ext(name), ".csv"):
 			case before[name].Unit == digest:
 				after[name] = before[name]
 			default:

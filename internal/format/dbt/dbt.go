@@ -19,14 +19,15 @@ import (
 var Format = format.Format{Read: read, Usual: isUsual, Words: regexp.MustCompile(`(?m)^(models|exposures|groups)\s*:`)}
 
 const (
-	projectFile = "dbt_project.yml"
-	// variablesFile lies beside the projectFile, and can hold its vars.
-	variablesFile = "vars.yml"
+	// ProjectFile makes its folder a project.
+	ProjectFile = "dbt_project.yml"
+	// VariablesFile lies beside the ProjectFile, and can hold its vars.
+	VariablesFile = "vars.yml"
 )
 
 func isUsual(files tree.Finder, name string) bool {
 	return document.HasEnding(name, ".yml", ".yaml") && slices.ContainsFunc(tree.Above(files, name), func(folder string) bool {
-		_, isProject := files.Find(path.Join(folder, projectFile))
+		_, isProject := files.Find(path.Join(folder, ProjectFile))
 		return isProject || path.Base(folder) == "models"
 	})
 }
@@ -36,7 +37,7 @@ func read(src *format.Source) ([]*contract.Contract, error) {
 		return readCode(src)
 	}
 	return src.ReadSeveral(func(doc *document.Node) ([]*contract.Contract, bool, error) {
-		if name := path.Base(src.Path); name == projectFile || name == variablesFile && rootOf(src) == path.Dir(src.Path) {
+		if name := path.Base(src.Path); name == ProjectFile || name == VariablesFile && rootOf(src) == path.Dir(src.Path) {
 			return nil, true, nil
 		}
 		if !isPropertyFile(src, doc) {

@@ -26,33 +26,31 @@ const (
 // A Layout says where a project keeps the files that decide the columns of its models.
 type Layout struct {
 	root               string
+	folders            Folders
 	project, variables *document.Node
 }
 
 // LayoutOf reads the layout of the project in a folder. A project that cannot be parsed has the usual one.
 func LayoutOf(files tree.Tree, root string) (*Layout, error) {
 	src := format.NewSource(format.NewWorkspace(files), "", nil)
-	project, err := firstDocument(src, path.Join(root, projectFile))
+	project, err := firstDocument(src, path.Join(root, ProjectFile))
 	if err != nil {
 		return nil, err
 	}
 	variables, err := readVariables(src, root, project)
-	return &Layout{root: root, project: project, variables: variables}, unlessProblem(err)
+	return &Layout{root: root, folders: FoldersOf(project, root), project: project, variables: variables}, unlessProblem(err)
 }
 
 // RoleOf returns the role of a file in the project.
 func (l *Layout) RoleOf(name string) Role {
-	isIn := func(kind pathKind) bool {
-		return slices.ContainsFunc(kind.foldersIn(l.project, l.root), func(folder string) bool { return tree.IsBelow(name, folder) })
-	}
 	switch {
-	case name == path.Join(l.root, projectFile) || name == path.Join(l.root, variablesFile):
+	case name == path.Join(l.root, ProjectFile) || name == path.Join(l.root, VariablesFile):
 		return Settings
-	case format.IsSQL(name) && (isIn(macroPaths) || isIn(snapshotPaths)):
+	case format.IsSQL(name) && (l.folders.Macros.Hold(name) || l.folders.Snapshots.Hold(name)):
 		return Definitions
-	case IsCode(name) && isIn(modelPaths):
+	case IsCode(name) && l.folders.Models.Hold(name):
 		return ModelCode
-	case document.HasEnding(name, ".csv") && isIn(seedPaths):
+	case document.HasEnding(name, ".csv") && l.folders.Seeds.Hold(name):
 		return Seed
 	}
 	return NoRole
@@ -61,28 +59,30 @@ func (l *Layout) RoleOf(name string) Role {
 // Inputs returns all that can bear on the columns of the project's models, including the files that do not exist yet.
 func (l *Layout) Inputs() format.Inputs {
 	inputs := format.Inputs{
-		Paths:    map[string]bool{path.Join(l.root, projectFile): true, path.Join(l.root, variablesFile): true},
+		Paths:    map[string]bool{path.Join(l.root, ProjectFile): true, path.Join(l.root, VariablesFile): true},
 		Searches: map[format.Search]bool{},
 	}
-	for kind, endings := range map[pathKind][]string{
-		modelPaths:    append(format.SQLEndings(), ".py", ".yml", ".yaml"),
-		macroPaths:    format.SQLEndings(),
-		snapshotPaths: format.SQLEndings(),
-		seedPaths:     {".csv"},
-	} {
-		for _, folder := range kind.foldersIn(l.project, l.root) {
+	search := func(folders Paths, endings ...string) {
+		for _, folder := range folders {
 			for _, ending := range endings {
 				inputs.Searches[format.Search{Folder: folder, Suffix: ending}] = true
 			}
 		}
 	}
+	search(slices.Concat(l.folders.Models, l.folders.Macros, l.folders.Snapshots), format.SQLEndings()...)
+	search(slices.Concat(l.folders.Models, l.folders.Snapshots), ".yml", ".yaml")
+	search(l.folders.Models, ".py")
+	search(l.folders.Seeds, ".csv")
 	return inputs
 }
 
 // NamesChangedFrom returns the names by which code uses what differs from an earlier layout. Those are the names of variables,
 // or EveryName where other macros or seeds may be found.
 func (l *Layout) NamesChangedFrom(earlier *Layout) []string {
-	for _, key := range []string{"name", "dispatch", modelPaths.key, macroPaths.key, seedPaths.key} {
+	if !slices.Equal(l.folders.Resources(), earlier.folders.Resources()) {
+		return []string{EveryName}
+	}
+	for _, key := range []string{"name", "dispatch"} {
 		if spell(l.project.Exact(key).Value) != spell(earlier.project.Exact(key).Value) {
 			return []string{EveryName}
 		}

@@ -17,7 +17,7 @@ type Layouts map[string]*Layout
 func LayoutsIn(files tree.Tree) (Layouts, error) {
 	layouts := Layouts{}
 	for name := range files {
-		if path.Base(name) != projectFile {
+		if path.Base(name) != ProjectFile {
 			continue
 		}
 		l, err := LayoutOf(files, path.Dir(name))
@@ -41,6 +41,15 @@ func (all Layouts) Using(files tree.Finder, name string) *Layout {
 		}
 	}
 	return nil
+}
+
+// HoldProperties reports whether a file is YAML among the models or the snapshots of its project.
+func (all Layouts) HoldProperties(files tree.Finder, name string) bool {
+	if !document.HasEnding(name, ".yml", ".yaml") {
+		return false
+	}
+	l := all[RootOf(files, name)]
+	return l != nil && (l.folders.Models.Hold(name) || l.folders.Snapshots.Hold(name))
 }
 
 // SeedsIn returns a test of whether a file of a tree can be a seed, whose header gives its columns to models. It reads the

@@ -51,6 +51,11 @@ func FindMentions(ctx context.Context, files tree.Tree, layouts Layouts) (*Menti
 		variablesRefer[l] = l.variables != nil && strings.Contains(fmt.Sprint(l.variables.Value()), "ref(")
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if layouts.HoldProperties(files, name) {
+			if err := m.addSnapshots(files, name); err != nil {
+				return nil, err
+			}
+		}
 		if !IsCode(name) {
 			continue
 		}
@@ -71,6 +76,15 @@ func FindMentions(ctx context.Context, files tree.Tree, layouts Layouts) (*Menti
 		m.users = append(m.users, u)
 	}
 	return m, nil
+}
+
+// addSnapshots adds the snapshots that a property file defines.
+func (m *Mentions) addSnapshots(files tree.Tree, name string) error {
+	text, err := Text(files, name)
+	for _, s := range SnapshotsIn(name, text) {
+		m.users = append(m.users, user{path: name, text: []byte(s.Relation), defines: []string{s.Name}})
+	}
+	return err
 }
 
 // computes reports whether a text has a call whose arguments are not plain.

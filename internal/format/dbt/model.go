@@ -48,7 +48,7 @@ func (r *reader) contracts() ([]*contract.Contract, error) {
 		return nil, document.TooManyNodes(r.model.Pos)
 	}
 	var contracts []*contract.Contract
-	latest := r.latest(versions)
+	latest := LatestVersion(r.model)
 	for _, version := range versions {
 		if version != nil && version.Exact("v").Value.Text() == "" {
 			message := fmt.Sprintf("A version of %s has no `v`.", contract.Quote(r.name()))
@@ -64,10 +64,14 @@ func (r *reader) contracts() ([]*contract.Contract, error) {
 	return contracts, r.elements.Err()
 }
 
-// latest returns latest_version, which unless stated is the highest.
-func (r *reader) latest(versions []*document.Node) contract.Text {
-	if stated := r.model.Exact("latest_version"); !stated.Value.IsEmpty() {
+// LatestVersion returns the latest_version of an entry in a list of models, which unless stated is the highest.
+func LatestVersion(model *document.Node) contract.Text {
+	if stated := model.Exact("latest_version"); !stated.Value.IsEmpty() {
 		return yamlcontract.TextOf(stated)
+	}
+	versions := model.Exact("versions").Value.Items()
+	if len(versions) == 0 {
+		return contract.Text{}
 	}
 	return yamlcontract.TextOf(slices.MaxFunc(versions, compareVersions).Exact("v"))
 }

@@ -15,7 +15,7 @@ import (
 func MayTakeForModels(files tree.Tree, names []string) bool {
 	withProperties := map[string]bool{}
 	for name := range files {
-		if path.Base(name) == projectFile {
+		if path.Base(name) == ProjectFile {
 			return len(names) > 0
 		}
 		if document.HasEnding(name, ".yml", ".yaml") {
@@ -31,7 +31,7 @@ func IsCode(name string) bool { return format.IsSQL(name) || document.HasEnding(
 // RootOf returns the folder of the dbt_project.yml that is nearest above a file, or "".
 func RootOf(files tree.Finder, name string) string {
 	for _, folder := range tree.Above(files, name) {
-		if _, isProject := files.Find(path.Join(folder, projectFile)); isProject {
+		if _, isProject := files.Find(path.Join(folder, ProjectFile)); isProject {
 			return folder
 		}
 	}

@@ -46,7 +46,7 @@ type exposure struct {
 // rootOf returns the folder of the source's dbt_project.yml, or "".
 func rootOf(src *format.Source) string {
 	for _, folder := range src.Above(src.Path) {
-		if src.Exists(path.Join(folder, projectFile)) {
+		if src.Exists(path.Join(folder, ProjectFile)) {
 			return folder
 		}
 	}
@@ -81,7 +81,7 @@ func newProject() *project {
 }
 
 func readProject(src *format.Source, root string) (*project, error) {
-	name := path.Join(root, projectFile)
+	name := path.Join(root, ProjectFile)
 	file, err := src.Parse(name)
 	if err != nil {
 		return nil, err
@@ -97,17 +97,17 @@ func readProject(src *format.Source, root string) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, kind := range pathKinds {
-		for _, folder := range kind.foldersIn(doc, root) {
-			if !src.Covers(folder) {
-				continue
-			}
-			err := p.scan(src, folder, func(name string) bool {
-				return !strings.Contains(name, "dbt_packages/") && (kind.usual == "models" || document.IsDocument(name))
-			})
-			if err != nil {
-				return nil, err
-			}
+	folders := FoldersOf(doc, root)
+	for i, folder := range append(folders.Resources(), folders.Tests...) {
+		if !src.Covers(folder) {
+			continue
+		}
+		hasModels := i < len(folders.Models)
+		err := p.scan(src, folder, func(name string) bool {
+			return !strings.Contains(name, "dbt_packages/") && (hasModels || document.IsDocument(name))
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return p, nil
@@ -115,7 +115,7 @@ func readProject(src *format.Source, root string) (*project, error) {
 
 // readVariables returns the vars of vars.yml, or else those of the project's document. dbt refuses a project that has both.
 func readVariables(src *format.Source, root string, project *document.Node) (*document.Node, error) {
-	if name := path.Join(root, variablesFile); src.Exists(name) {
+	if name := path.Join(root, VariablesFile); src.Exists(name) {
 		file, err := src.Parse(name)
 		if err != nil {
 			return nil, err
@@ -125,31 +125,6 @@ func readVariables(src *format.Source, root string, project *document.Node) (*do
 		}
 	}
 	return project.Exact("vars").Value, nil
-}
-
-// A pathKind is a setting that says where dbt looks for one kind of file, with the folder that it takes otherwise.
-type pathKind struct{ key, usual string }
-
-var (
-	modelPaths    = pathKind{"model-paths", "models"}
-	seedPaths     = pathKind{"seed-paths", "seeds"}
-	snapshotPaths = pathKind{"snapshot-paths", "snapshots"}
-	macroPaths    = pathKind{"macro-paths", "macros"}
-	// pathKinds are those of the folders in which dbt looks for property files.
-	pathKinds = []pathKind{modelPaths, seedPaths, snapshotPaths, {"analysis-paths", "analyses"}, macroPaths, {"test-paths", "tests"}}
-)
-
-// foldersIn returns the folders of that kind, given the document of the project in the folder root.
-func (kind pathKind) foldersIn(project *document.Node, root string) []string {
-	stated, _ := project.Exact(kind.key).Value.Texts()
-	if len(stated) == 0 {
-		stated = []string{kind.usual}
-	}
-	folders := make([]string, len(stated))
-	for i, folder := range stated {
-		folders[i] = path.Join(root, folder)
-	}
-	return folders
 }
 
 // scan notes the code, the groups and the exposures in those files below a folder

@@ -11,8 +11,8 @@ import (
 	"github.com/countersign/countersign/internal/sql/sqltype"
 )
 
-// profilePaths are where projects keep their profiles, from the project's folder or from one above it.
-var profilePaths = []string{"profiles.yml", "profiles/profiles.yml", ".dbt/profiles.yml"}
+// ProfilePaths are where projects keep their profiles, from the project's folder or from one above it.
+var ProfilePaths = []string{"profiles.yml", "profiles/profiles.yml", ".dbt/profiles.yml"}
 
 // An adapter is the warehouse that a project's profile builds it in. It is all that is kept of a profile, which may hold secrets.
 type adapter struct {
@@ -52,13 +52,13 @@ func applyWarehouse(src *format.Source, contracts []*contract.Contract) error {
 
 // readAdapter reads the nearest file of profiles that has the project's.
 func readAdapter(src *format.Source, root string) (adapter, error) {
-	project, err := firstDocument(src, path.Join(root, projectFile))
+	project, err := firstDocument(src, path.Join(root, ProjectFile))
 	name := project.Exact("profile").Value.Text()
 	if err != nil || name == "" {
 		return adapter{}, err
 	}
-	for _, folder := range src.Above(path.Join(root, projectFile)) {
-		for _, place := range profilePaths {
+	for _, folder := range src.Above(path.Join(root, ProjectFile)) {
+		for _, place := range ProfilePaths {
 			profiles, err := firstDocument(src, path.Join(folder, place))
 			if err != nil {
 				return adapter{}, err
