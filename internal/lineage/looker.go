@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/lineage/lookml"
 )
 
@@ -56,7 +57,7 @@ func (p lookerProject) IsUnnested(view string) bool {
 
 // firstExploring returns the path of the first file whose explores say something of a name, or "".
 func (p lookerProject) firstExploring(what wanted, says func(*lookml.File, string) bool) string {
-	isLikely := func(name string) bool { return !hasEnding(name, ".view"+lookMLEnding) }
+	isLikely := func(name string) bool { return !document.HasEnding(name, ".view"+lookMLEnding) }
 	return p.search(what, p.lookMLNames(), isLikely, func(l lookup, name string) bool { return says(l.lookML(name), what.name) })
 }
 
