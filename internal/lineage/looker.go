@@ -2,9 +2,7 @@ package lineage
 
 import (
 	"path"
-	"strings"
 
-	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/lineage/lookml"
 )
 
@@ -19,7 +17,7 @@ func (u *union) addLookML(l lookup, name string) {
 	if fault := file.Fault; fault != nil {
 		u.addUnknown(Unknown{fault.Reason, fault.Line})
 	}
-	for _, statement := range file.Statements(lookerProject{l, name, map[string]*lookml.File{}}) {
+	for _, statement := range file.Statements(lookerProject{l, name}) {
 		u.add(text{sql: statement.SQL, line: statement.Line})
 	}
 }
@@ -32,34 +30,9 @@ func (l lookup) lookML(name string) *lookml.File {
 type lookerProject struct {
 	lookup
 	from string
-	// views has the result of each search so far.
-	views map[string]*lookml.File
 }
 
-func (p lookerProject) ViewFile(view string) *lookml.File {
-	if file, isSearched := p.views[view]; isSearched {
-		return file
-	}
-	isLikely := func(name string) bool { return strings.HasPrefix(path.Base(name), view+".") }
-	what := wanted{kind: "view", name: view}
-	found := p.search(what, p.lookMLNames(), isLikely, func(l lookup, name string) bool { return l.lookML(name).HasView(view) })
-	p.views[view] = p.lookML(found)
-	return p.views[view]
-}
-
-func (p lookerProject) AliasFile(name string) *lookml.File {
-	return p.lookML(p.firstExploring(wanted{kind: "alias", name: name}, (*lookml.File).HasAlias))
-}
-
-func (p lookerProject) IsUnnested(view string) bool {
-	return p.firstExploring(wanted{kind: "unnested view", name: view}, (*lookml.File).Unnests) != ""
-}
-
-// firstExploring returns the path of the first file whose explores say something of a name, or "".
-func (p lookerProject) firstExploring(what wanted, says func(*lookml.File, string) bool) string {
-	isLikely := func(name string) bool { return !document.HasEnding(name, ".view"+lookMLEnding) }
-	return p.search(what, p.lookMLNames(), isLikely, func(l lookup, name string) bool { return says(l.lookML(name), what.name) })
-}
+func (p lookerProject) FileWith(what lookml.Definition) *lookml.File { return p.lookMLWith(what) }
 
 // Manifest returns the nearest manifest above the file.
 func (p lookerProject) Manifest() *lookml.File {

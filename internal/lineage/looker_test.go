@@ -30,3 +30,23 @@ func TestLookMLFollowsOtherFiles(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestLookMLFollowsTheJoinsOfOtherFiles(t *testing.T) {
+	r := lineage.NewReader(tree.Of(files{
+		"rides.model.lkml": "explore: trips { join: driver { from: people } join: stops { sql: , unnest(${trips.stops}) as stops ;; } }",
+		"all.lkml":         "view: people { sql_table_name: ops.people ;; }",
+		"stops.view.lkml":  "view: stops { dimension: name {} }",
+		"trips.view.lkml":  "view: trips { derived_table: { sql: select 1 as id ;; } dimension: by { sql: driver.name ;; } }",
+	}), lineage.Options{})
+
+	q := queryOf(t, r, "trips.view.lkml")
+	if got := q.Reads; len(got) != 1 || got[0].Relation.Name != "ops.people" || got[0].Columns[0].Name != "name" {
+		t.Errorf("trips reads %v", got)
+	}
+	if !slices.Contains(q.Inputs, "rides.model.lkml") || !slices.Contains(q.Inputs, "all.lkml") {
+		t.Errorf("the inputs are %v", q.Inputs)
+	}
+	if got := queryOf(t, r, "stops.view.lkml").Reads; len(got) > 0 {
+		t.Errorf("stops reads %v", got)
+	}
+}

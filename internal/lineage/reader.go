@@ -40,6 +40,8 @@ type Reader struct {
 	macros      cache[*macroFile]
 	seeds       cache[[]Column]
 	lookMLFiles cache[*lookml.File]
+	// lookMLIndex finds what the files of LookML define.
+	lookMLIndex lookMLIndex
 	// resolved holds a *resolution for each path.
 	resolved sync.Map
 	// searches holds a searchResult for each wanted.

@@ -24,6 +24,8 @@ type relation struct {
 	// path is the file that builds it, if the tree has one. columns is nil if they are not known.
 	path    string
 	columns []Column
+	// indexOf has the index of each of the columns, once origin has needed it.
+	indexOf map[string]int
 }
 
 var (

@@ -188,7 +188,16 @@ func (u *union) add(t text) (outputs []Column) {
 
 // origin returns the place that names a column which a star has taken from the relation.
 func (r *relation) origin(c Column) Column {
-	if i := slices.IndexFunc(r.columns, func(own Column) bool { return own.Name == c.Name }); i >= 0 && r.path != "" {
+	if r.path == "" {
+		return c
+	}
+	if r.indexOf == nil {
+		r.indexOf = make(map[string]int, len(r.columns))
+		for i, own := range slices.Backward(r.columns) {
+			r.indexOf[own.Name] = i
+		}
+	}
+	if i, isThere := r.indexOf[c.Name]; isThere {
 		c.Path, c.Line, c.Spelling = cmp.Or(r.columns[i].Path, r.path), r.columns[i].Line, r.columns[i].Spelling
 	}
 	return c

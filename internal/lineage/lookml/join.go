@@ -35,12 +35,6 @@ func membersOf(explore *block) []*block {
 	return members
 }
 
-// HasAlias reports whether an explore of the file has a view under a name that is not the view's own.
-func (f *File) HasAlias(name string) bool { return f != nil && f.aliases[name] != nil }
-
-// Unnests reports whether an explore of the file fills a view with the elements of an array.
-func (f *File) Unnests(view string) bool { return f != nil && f.unnested[view] }
-
 // qualifiedName matches users.city, also with quotes. The first group is the qualifier, and the second all that follows it.
 var qualifiedName = regexp.MustCompile("[\"`]?(\\w+)[\"`]?((?:\\.(?:\\w+|\"[^\"\n]+\"|`[^`\n]+`))+)")
 
@@ -67,7 +61,7 @@ func (w *writer) writeOtherViews(from int, ownAlias string) {
 func (t *translation) viewsCalled(qualifier string) (views []string) {
 	for _, name := range slices.Compact([]string{qualifier, strings.ToLower(qualifier)}) {
 		candidates := []string{name}
-		if file := t.project.AliasFile(name); file != nil {
+		if file := t.project.FileWith(Definition{Alias, name}); file != nil {
 			candidates = append(candidates, file.aliases[name][:min(len(file.aliases[name]), maxBases)]...)
 		}
 		views = append(views, slices.DeleteFunc(candidates, func(view string) bool { return t.view(view) == nil })...)

@@ -14,10 +14,14 @@ import (
 // elsewhere is a project with one other file.
 type elsewhere struct{ *lookml.File }
 
-func (e elsewhere) ViewFile(string) *lookml.File  { return e.File }
-func (e elsewhere) AliasFile(string) *lookml.File { return e.File }
-func (e elsewhere) IsUnnested(view string) bool   { return e.Unnests(view) }
-func (e elsewhere) Manifest() *lookml.File        { return e.File }
+func (e elsewhere) FileWith(what lookml.Definition) *lookml.File {
+	if slices.Contains(e.Definitions(), what) {
+		return e.File
+	}
+	return nil
+}
+
+func (e elsewhere) Manifest() *lookml.File { return e.File }
 
 var project = elsewhere{lookml.Parse(`
 constant: schema { value: "app" }

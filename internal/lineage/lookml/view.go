@@ -10,11 +10,7 @@ import (
 
 // A Project finds what other files define. Its methods return nil if none does.
 type Project interface {
-	ViewFile(name string) *File
-	// AliasFile returns a file that HasAlias.
-	AliasFile(name string) *File
-	// IsUnnested reports whether any file Unnests a view.
-	IsUnnested(view string) bool
+	FileWith(Definition) *File
 	Manifest() *File
 }
 
@@ -67,7 +63,7 @@ func (t *translation) view(name string) *block {
 	if t.file.HasView(name) {
 		return t.file.views[name]
 	}
-	if file := t.project.ViewFile(name); file != nil {
+	if file := t.project.FileWith(Definition{View, name}); file != nil {
 		return file.views[name]
 	}
 	return nil
@@ -128,7 +124,7 @@ var reserved = map[string]bool{"case": true, "order": true, "group": true, "from
 func (w *writer) table(view *block) {
 	alias := aliasOf(nameOf(view))
 	switch table := w.inherited(view, ownTable); {
-	case table == nil && w.project.IsUnnested(nameOf(view)):
+	case table == nil && w.project.FileWith(Definition{Unnested, nameOf(view)}) != nil:
 		// The array is read where it is joined, and with it all of its fields.
 		w.write(noTable)
 	case table == nil:
