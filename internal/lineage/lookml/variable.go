@@ -14,8 +14,8 @@ var (
 	variableName = regexp.MustCompile(`^\w+$`)
 	literal      = regexp.MustCompile(`^(?:'([^'{]*)'|"([^"{]*)"|(-?[\d.]+|true|false))$`)
 	// noName matches what gives a number or a truth value: a last filter that calculates, or a question about the user's query.
-	noName = regexp.MustCompile(
-		`(?:\|\s*(?:plus|minus|times|divided_by|modulo|round|ceil|floor|abs|size)\s*(?::\s*[\w.-]+)?|\._(?:in_query|is_selected|is_filtered))$`)
+	noName = regexp.MustCompile(`(?:\|\s*(?:plus|minus|times|divided_by|modulo|round|ceil|floor|abs|size)\s*(?::\s*[\w.-]+)?` +
+		`|\._(?:in_query|is_selected|is_filtered))$`)
 )
 
 // assignmentOf reads what follows the word assign.

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -61,7 +62,7 @@ func (r *resolver) cutOtherwise(c cut, text string, way reading) (cut, bool) {
 		dialect.BackslashEscapes = !dialect.BackslashEscapes
 		other := cutIn(dialect, text)
 		return other, other.oddities() <= c.oddities() && !slices.Equal(other.tokens, c.tokens)
-	case way == quotedNames && slices.ContainsFunc(c.tokens, canBeName):
+	case way == quotedNames && slices.ContainsFunc(c.tokens, canBeName) && allowsQuotedNames(c, text):
 		c.tokens = slices.Clone(c.tokens)
 		for i, token := range c.tokens {
 			if canBeName(token) {
@@ -73,8 +74,19 @@ func (r *resolver) cutOtherwise(c cut, text string, way reading) (cut, bool) {
 	return c, false
 }
 
+// allowsQuotedNames reports whether a text also makes sense with the quotes of standard SQL. Three quotes around a string, or \"
+// within one, mostly show that it does not.
+func allowsQuotedNames(c cut, text string) bool {
+	dialect := c.dialect
+	dialect.DoubleQuotedStrings, dialect.TripleQuotes, dialect.DoubledQuotes = false, false, true
+	other := cutIn(dialect, text)
+	defer spareTokens.keep(other.tokens)
+	return other.oddities() <= c.oddities()
+}
+
 // canBeName reports whether a token is a string that other dialects would take for a name.
 func canBeName(token sql.Token) bool {
-	return token.Kind == sql.String && token.Text[0] == '"' && token.Text[1] != '"' &&
-		!strings.ContainsAny(token.Text, "\\\n") && !containsHole(token.Text)
+	return token.Kind == sql.String && token.Text[0] == '"' && quotedName.MatchString(token.Text) && !containsHole(token.Text)
 }
+
+var quotedName = regexp.MustCompile(`^"[^"\\\n]*\pL[^"\\\n]*"$`)

@@ -27,8 +27,9 @@ var shapes = map[string]func(n int) string{
 	"brackets": func(n int) string {
 		return strings.Repeat("select * from (", n) + "select x from raw" + strings.Repeat(")", n)
 	},
-	"holes":   func(n int) string { return "select x from raw" + repeated(n, " join t%d on "+query.Hole+"%d") },
-	"scripts": func(n int) string { return repeated(n, "select a%d from t%d;") + "select x from raw" },
+	"holes":    func(n int) string { return "select x from raw" + repeated(n, " join t%d on "+query.Hole+"%d") },
+	"scripts":  func(n int) string { return repeated(n, "select a%d from t%d;") + "select x from raw" },
+	"readings": func(n int) string { return "select " + repeated(n, "`a%d` # b%d\n, ") + `x, "y" from raw` },
 	"rows": func(n int) string {
 		return "insert into t values " + repeated(n, "(%d, '%d'), ") + "((select x from raw))"
 	},

@@ -56,7 +56,8 @@ func canAllBeComments(tokens []sql.Token) bool {
 		isPath := tokens[after-1].Is(">") && tokens[i].End() == tokens[i+1].Offset
 		isCalculation := operand.Kind == sql.Number && tokenAt(tokens, after+1).Is("as")
 		// A comment would take away the comma between two columns.
-		endsItem := tokens[nextLine-1].Is(",") && endsOperand(tokenAt(tokens, i-1)) && following.Kind != sql.Symbol && startsOperand(following)
+		endsItem := tokens[nextLine-1].Is(",") && endsOperand(tokenAt(tokens, i-1)) &&
+			following.Kind != sql.Symbol && startsOperand(following)
 		isTable := tokens[i].End() == operand.Offset && wordsBeforeTables[strings.ToLower(tokenAt(tokens, i-1).Text)]
 		if isPath || isTable || isCalculation || endsItem {
 			return false
@@ -88,7 +89,8 @@ func hasProse(tokens []sql.Token) bool {
 // startsWithTwoWords reports whether the line of a mark goes on, from the index after it, with two words that end no column.
 func startsWithTwoWords(tokens []sql.Token, after int) bool {
 	first, second := tokenAt(tokens, after), tokenAt(tokens, after+1)
-	return first.Kind == sql.Word && second.Kind == sql.Word && second.Line == tokens[after-1].Line && !second.Is("as") && !second.Is("from")
+	return first.Kind == sql.Word && second.Kind == sql.Word && second.Line == tokens[after-1].Line &&
+		!second.Is("as") && !second.Is("from")
 }
 
 func endsOperand(token sql.Token) bool {
