@@ -116,7 +116,7 @@ func (d *dbtContext) contextValue(name string) jinja.Value {
 	case "load_relation", "load_cached_relation":
 		return jinja.Func(func(c *jinja.Call) jinja.Value { return ifExists(c, c.Argument(0, "relation", nil)) })
 	case "fromjson", "fromyaml":
-		return jinja.Func(parseData)
+		return jinja.Func(d.parseData)
 	case "config", "target", "adapter", "exceptions", "api", "builtins", "context", "model", "modules":
 		return facility{d, name}
 	case "run_started_at", "invocation_id", "dbt_version", "thread_id", "local_md5":

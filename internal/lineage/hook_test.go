@@ -39,6 +39,8 @@ func TestHooksAndSnapshotsInYAML(t *testing.T) {
 		{"project that only grants", files{"dbt_project.yml": "on-run-end: 'grant usage on schema {{ target.schema }} to bi'"}, files{}},
 		{"snapshot of a source", files{"snapshots/s.yml": "snapshots:\n- name: s\n  relation: source('ops', 'trips')"},
 			files{"snapshots/s.yml": "? <- source:ops.trips(*) @3"}},
+		{"snapshot in faulty YAML", files{"snapshots/s.yml": "snapshots:\n\t- relation: source('ops', 'trips')"},
+			files{"snapshots/s.yml": "? <- source:ops.trips(*) ! the file is not valid YAML @1"}},
 		{"snapshots with a model between them", files{
 			"models/s.yml": "snapshots:\n- {name: b, relation: ref('m')}\n- name: a\n  relation: ref('stg_trips')\n" +
 				"  config: {snapshot_meta_column_names: {dbt_valid_to: until}}",

@@ -79,44 +79,6 @@ func (l lookup) inputPaths() []string {
 	return paths
 }
 
-// A wanted is something that is defined in one of a project's files.
-type wanted struct {
-	project    *project
-	kind, name string
-}
-
-// A searchResult is the file that defines what was wanted, or "", with the files that this depends on.
-type searchResult struct {
-	name   string
-	inputs *big.Int
-}
-
-// search returns the first file that matches, trying the likely ones first, or "". dbt refuses a second definition of a name, so a
-// result depends on the matching file alone. Without one it depends on them all.
-func (l lookup) search(what wanted, names []string, isLikely func(string) bool, matches func(l lookup, name string) bool) string {
-	if stored, isKnown := l.searches.Load(what); isKnown {
-		known := stored.(searchResult)
-		l.dependOnAll(known.inputs)
-		return known.name
-	}
-	tried := l.aside()
-	i := slices.IndexFunc(names, func(name string) bool { return isLikely(name) && matches(tried, name) })
-	if i < 0 {
-		i = slices.IndexFunc(names, func(name string) bool { return matches(tried, name) })
-	}
-	result := searchResult{inputs: tried.inputs}
-	if i >= 0 {
-		only := l.aside()
-		only.dependOn(names[i])
-		result = searchResult{names[i], only.inputs}
-	}
-	if l.err == nil && len(names) > 0 {
-		l.searches.Store(what, result)
-	}
-	l.dependOnAll(result.inputs)
-	return result.name
-}
-
 // A content is a file's text. A file that is absent or too large has none.
 type content struct {
 	text       string

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"embed"
 	"path"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 
 // A macroFile knows the names of its macros, and is parsed only when one of them is called.
 type macroFile struct {
+	// names are sorted.
 	names    []string
 	template func() *jinja.Template
 }
@@ -43,7 +45,20 @@ func newMacroFile(c content) *macroFile {
 	for _, match := range macroTag.FindAllStringSubmatch(c.text, -1) {
 		file.names = append(file.names, match[1])
 	}
+	slices.Sort(file.names)
 	return file
+}
+
+func (f *macroFile) has(name string) bool {
+	if f == nil {
+		return false
+	}
+	_, isThere := slices.BinarySearch(f.names, name)
+	return isThere
+}
+
+func (l lookup) macrosIn(file string) []string {
+	return cmp.Or(l.macros.of(l, file, newMacroFile), &macroFile{}).names
 }
 
 // macroOf returns one of a project's macros, or nil.
@@ -53,12 +68,12 @@ func (l lookup) macroOf(p *project, name string) *jinja.Macro {
 		likelyFile = "/" + dispatched + ".sql"
 	}
 	defined := func(l lookup, file string) *jinja.Macro {
-		if macros := l.macros.of(l, file, newMacroFile); macros != nil && slices.Contains(macros.names, name) {
+		if macros := l.macros.of(l, file, newMacroFile); macros.has(name) {
 			return macros.template().Macro(name)
 		}
 		return nil
 	}
-	return defined(l, l.search(wanted{p, "macro", name}, p.macroFiles,
+	return defined(l, l.searchShelf(wanted{p, "macro", name}, shelf{"macros", p.macroFiles, lookup.macrosIn},
 		func(file string) bool { return strings.HasSuffix(file, likelyFile) },
 		func(l lookup, file string) bool { return defined(l, file) != nil }))
 }
@@ -80,7 +95,7 @@ var builtInPackages = sync.OnceValue(func() map[string]*macroFile {
 
 // builtIn returns a macro of dbt or of a package that is built in, or nil.
 func (d *dbtContext) builtIn(namespace, name string) jinja.Value {
-	if file := builtInPackages()[namespace]; file != nil && slices.Contains(file.names, name) {
+	if file := builtInPackages()[namespace]; file.has(name) {
 		return file.template().Macro(name)
 	}
 	switch {

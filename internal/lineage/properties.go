@@ -2,19 +2,25 @@ package lineage
 
 import (
 	"cmp"
+	"maps"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/format/document"
+	"github.com/countersign/countersign/internal/tree"
 )
 
 // properties is what matters here of one of a project's YAML files.
 type properties struct {
-	path      string
-	hooks     []hook
-	snapshots []dbt.Snapshot
-	sources   map[sourceName]sourceTable
+	path string
+	// mayHideReads is set for a file that cannot be parsed, and seems to have hooks or snapshots.
+	mayHideReads bool
+	hooks        []hook
+	snapshots    []dbt.Snapshot
+	sources      map[sourceName]sourceTable
 	// models has each model's versions, or its one entry if it has none.
 	models map[string][]modelEntry
 	// byFile has the same entries by the names of their files without the ending.
@@ -38,17 +44,26 @@ type modelEntry struct {
 
 func (l lookup) propertiesIn(name string) *properties {
 	return l.properties.of(l, name, func(c content) *properties {
-		doc := parseYAML(name, c)
-		p := &properties{sources: map[sourceName]sourceTable{}, models: map[string][]modelEntry{}, byFile: map[string]modelEntry{}}
-		p.path, p.hooks, p.snapshots = name, hooksIn(doc), dbt.SnapshotsOf(doc)
-		for _, source := range at(doc, "sources").Items() {
-			p.addSource(source)
-		}
-		for _, model := range at(doc, "models").Items() {
-			p.addModel(model)
-		}
+		// Most files are the same before and after a change, and in the next merge of a replay.
+		p, _ := tree.Remember(l.files[name].Memo, "lineage of "+name, func() (*properties, error) { return newProperties(name, c), l.err })
 		return p
 	})
+}
+
+var readingKey = regexp.MustCompile(`(?m)^[^#\n]*(relation|[-_]hook|on-run-(start|end))['"]?\s*:`)
+
+func newProperties(name string, c content) *properties {
+	doc := parseYAML(name, c)
+	p := &properties{sources: map[sourceName]sourceTable{}, models: map[string][]modelEntry{}, byFile: map[string]modelEntry{}}
+	p.mayHideReads = doc == nil && readingKey.MatchString(c.text)
+	p.path, p.hooks, p.snapshots = name, hooksIn(doc), dbt.SnapshotsOf(doc)
+	for _, source := range at(doc, "sources").Items() {
+		p.addSource(source)
+	}
+	for _, model := range at(doc, "models").Items() {
+		p.addModel(model)
+	}
+	return p
 }
 
 func (p *properties) addSource(source *document.Node) {
@@ -91,9 +106,22 @@ func (p *properties) addModel(model *document.Node) {
 	p.models[name] = entries
 }
 
+// namesInProperties returns the names of the tables, models, files and snapshots that a YAML file describes.
+func (l lookup) namesInProperties(file string) []string {
+	p := cmp.Or(l.propertiesIn(file), &properties{})
+	names := slices.AppendSeq(slices.Collect(maps.Keys(p.models)), maps.Keys(p.byFile))
+	for source := range p.sources {
+		names = append(names, source.table)
+	}
+	for _, s := range p.snapshots {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
 // findProperties returns the first of a project's YAML files that matches, or an empty one. Those above a given file are tried first.
 func (l lookup) findProperties(what wanted, near string, matches func(*properties) bool) *properties {
-	name := l.search(what, what.project.propertyFiles,
+	name := l.searchShelf(what, shelf{"properties", what.project.propertyFiles, lookup.namesInProperties},
 		func(name string) bool {
 			folder, _ := path.Split(name)
 			return strings.HasPrefix(near, folder)

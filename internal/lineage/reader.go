@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/document"
@@ -42,10 +43,17 @@ type Reader struct {
 	lookMLFiles cache[*lookml.File]
 	// lookMLIndex finds what the files of LookML define.
 	lookMLIndex lookMLIndex
+	// data holds what fromyaml() has made of each text, since a macro gives it the same one for every model.
+	data tree.Memo
 	// resolved holds a *resolution for each path.
 	resolved sync.Map
 	// searches holds a searchResult for each wanted.
 	searches sync.Map
+	// catalogues holds a catalogue for each project and sort of file.
+	catalogues sync.Map
+	// queries holds each Query that was returned, and paths the Paths, since a review asks for them once for each broken contract.
+	queries sync.Map
+	paths   atomic.Pointer[[]string]
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -68,6 +76,9 @@ func NewReader(files tree.Tree, options Options) *Reader {
 // Paths returns, sorted, the files that hold queries. It reads the YAML of dbt projects, and what their hooks and snapshots need.
 func (r *Reader) Paths(ctx context.Context) ([]string, error) {
 	l := r.newLookup(ctx)
+	if known := r.paths.Load(); known != nil && l.err == nil {
+		return slices.Clone(*known), nil
+	}
 	var paths []string
 	for _, name := range r.names() {
 		if _, role := l.roleOf(name); role != noQuery && (role != yamlFile || l.resolve(name) != nil) {
@@ -77,12 +88,17 @@ func (r *Reader) Paths(ctx context.Context) ([]string, error) {
 	if l.err != nil {
 		return nil, l.err
 	}
-	return paths, nil
+	r.paths.Store(&paths)
+	return slices.Clone(paths), nil
 }
 
 // Query resolves one of the Paths, and returns nil for any other. A fault in a file is an Unknown, so an error is a failed fetch
 // or the end of the context. The slices of the result are shared, and must not be changed.
 func (r *Reader) Query(ctx context.Context, name string) (*Query, error) {
+	if known, isKnown := r.queries.Load(name); isKnown && ctx.Err() == nil {
+		q := known.(Query)
+		return &q, nil
+	}
 	l := r.newLookup(ctx)
 	found := l.resolve(name)
 	if l.err != nil || found == nil {
@@ -90,6 +106,7 @@ func (r *Reader) Query(ctx context.Context, name string) (*Query, error) {
 	}
 	q := found.Query
 	q.Inputs = slices.DeleteFunc(l.inputPaths(), func(input string) bool { return input == name })
+	r.queries.Store(name, q)
 	return &q, nil
 }
 

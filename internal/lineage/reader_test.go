@@ -82,6 +82,11 @@ func TestModels(t *testing.T) {
 		{"star over a source", "select *" + trips, nil, "? <- source:ops.trips(*)"},
 		{"table as qualifier", "select trips.id" + trips, nil, "id <- source:ops.trips(id)"},
 		{"seed", "select * from {{ ref('piers') }}", files{"seeds/piers.csv": "\ufeffId;\"Name\"\n1;x"}, "id name <- ref:piers(id name)"},
+		{"seed with a trailing comma", "select * from {{ ref('piers') }}", files{"seeds/piers.csv": "id,\r\n1,"},
+			"id _col1 <- ref:piers(_col1 id)"},
+		{"lines of a macro from Windows", "select {{ m() }}" + trips, files{"macros/m.sql": "\ufeff{% macro m() %}" +
+			"{% set all %}id\r\npier{% endset %}{{ all.split('\\n') | join('_x, ') }}{% endmacro %}"},
+			"id_x pier <- source:ops.trips(id_x pier)"},
 		{"variables", "select {{ var('measure') }}, {{ var('keys') | join(', ') }}, {{ var('other', 'id') }}" + trips, nil,
 			"fare pier berth id <- source:ops.trips(berth fare id pier)"},
 		{"vars.yml with a ref", "select id from {{ var('from') }}", files{"vars.yml": `vars: {from: "{{ ref('stg_trips') }}"}`},

@@ -104,6 +104,10 @@ func (l lookup) resolveYAML(p *project, name string) *resolution {
 		}
 	}
 	u.addHooks(file.hooks)
+	if file.mayHideReads {
+		u.addUnreadable(l.text(name).text, Unknown{"the file is not valid YAML", 1})
+		u.finish(u.context.relations)
+	}
 	if len(found.Reads) == 0 {
 		return nil
 	}

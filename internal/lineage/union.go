@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/countersign/countersign/internal/format/document"
+	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/sql/jinja"
 	"github.com/countersign/countersign/internal/sql/query"
 )
@@ -280,7 +280,7 @@ func (u *union) addUnreadable(source string, why Unknown) {
 		}
 	}
 	u.handed = d.relations
-	if !document.HasEnding(d.path, ".py") {
+	if format.IsSQL(d.path) {
 		// Tables that are named outright can still be found in the text around the tags.
 		t := plainText(source)
 		for _, read := range query.Resolve(source, query.Options{Warehouse: d.warehouse, IsPresumed: d.isPresumed}).Reads {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -116,8 +117,10 @@ func seedColumns(c content) (columns []Column) {
 	if err != nil {
 		return nil
 	}
-	for _, name := range header {
-		columns = append(columns, Column{Name: strings.Clone(strings.ToLower(strings.TrimSpace(name))), Line: 1})
+	for i, name := range header {
+		// A column without a name, as after a spreadsheet's trailing comma, is called by its position, like one in a query.
+		name = cmp.Or(strings.TrimSpace(name), "_col"+strconv.Itoa(i))
+		columns = append(columns, Column{Name: strings.Clone(strings.ToLower(name)), Line: 1})
 	}
 	return columns
 }

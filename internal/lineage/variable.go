@@ -8,6 +8,7 @@ import (
 	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/sql/jinja"
+	"github.com/countersign/countersign/internal/tree"
 )
 
 // variable is var(). A variable that is set only on the command line is unknown.
@@ -39,10 +40,11 @@ func (d *dbtContext) environmentVariable(c *jinja.Call) jinja.Value {
 }
 
 // parseData is fromyaml() and fromjson().
-func parseData(c *jinja.Call) jinja.Value {
+func (d *dbtContext) parseData(c *jinja.Call) jinja.Value {
 	text := c.Text(c.Argument(0, "value", ""))
 	if jinja.IsKnown(text) && c.Spend(64*len(text)) {
-		if doc := parseYAML("data.yml", content{text: text}); doc != nil {
+		doc, _ := tree.Remember(&d.data, text, func() (*document.Node, error) { return parseYAML("data.yml", content{text: text}), nil })
+		if doc != nil {
 			return dbt.ValueOf(c, doc)
 		}
 	}

@@ -78,7 +78,7 @@ func configArguments(name string, code []byte) []configArgument {
 	pos := contract.Start(name)
 	// Lines have been counted up to the offset counted, and the last argument has ended at the offset end.
 	counted, end := 0, 0
-	for _, call := range configCall.FindAllIndex(code, -1) {
+	for _, call := range configCall.FindAllIndex(throughLastConfig(code), -1) {
 		start := call[1]
 		hasMore := start > end // a call within another's argument is a part of that argument
 		for ; hasMore; start = end + 1 {
@@ -94,6 +94,15 @@ func configArguments(name string, code []byte) []configArgument {
 		}
 	}
 	return arguments
+}
+
+// throughLastConfig cuts off the code in which no config() call can start. That is most of it, and slow to search by a pattern.
+func throughLastConfig(code []byte) []byte {
+	last := max(0, bytes.LastIndex(code, []byte("config")))
+	if closing := bytes.IndexByte(code[last:], ')'); closing >= 0 {
+		return code[:last+closing]
+	}
+	return code
 }
 
 // parseLiteral reads a literal of Python, which is also YAML. It returns nil for anything else.
