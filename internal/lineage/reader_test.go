@@ -173,12 +173,14 @@ func TestFilesThatAreNoSQLModels(t *testing.T) {
 	r := lineage.NewReader(tree.Of(files{
 		"array.sql":           "select id from ops.trips where grid = '{{1,2},{3,4}}'",
 		"airflow.sql":         "select id from ops.trips where day = '{{ ds }}' and {{ extra }}",
+		"wide.sql":            strings.Join(strings.Split("select id from ops.trips", ""), "\x00"),
 		"dbt/dbt_project.yml": "name: harbour",
 		"dbt/models/score.py": "def model(dbt, session):\n    return dbt.source('ops', 'trips')",
 	}), lineage.Options{})
 	for path, want := range (files{
 		"array.sql":           "id <- ops.trips(grid id)",
 		"airflow.sql":         "id <- ops.trips(*) ! the template's variable extra is not set in the repository",
+		"wide.sql":            "? <- ops.trips(*) ! the file is not saved as UTF-8",
 		"dbt/models/score.py": "? <- source:ops.trips(*) ! the model is written in Python",
 	}) {
 		if got := summary(queryOf(t, r, path)); got != want {
@@ -246,8 +248,8 @@ func TestColumnsHaveThePlacesThatNameThem(t *testing.T) {
 	}), lineage.Options{})
 	const staging = "models/stg_trips.sql"
 	want := []lineage.Column{
-		{Name: "twice", Line: 3}, {Name: "id", Path: staging, Line: 1}, {Name: "pier", Path: staging, Line: 2}, {Name: "fare",
-			Path: staging, Line: 3},
+		{Name: "twice", Spelling: "twice", Line: 3}, {Name: "id", Spelling: "id", Path: staging, Line: 1},
+		{Name: "pier", Spelling: "pier", Path: staging, Line: 2}, {Name: "fare", Spelling: "fare", Path: staging, Line: 3},
 	}
 	if diff := cmp.Diff(want, queryOf(t, r, "models/report.sql").Outputs); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -65,6 +65,8 @@ func (l lookup) resolveAnew(name string) *resolution {
 	switch {
 	case source.isTooLarge:
 		u.addUnknown(Unknown{"the file is larger than 10 MB", 1})
+	case strings.Contains(source.text, "\x00"):
+		u.addUnreadable(strings.ReplaceAll(source.text, "\x00", ""), Unknown{"the file is not saved as UTF-8", 1})
 	case document.HasEnding(name, lookMLEnding):
 		u.addLookML(l, name)
 	case role == pythonModel:

@@ -175,7 +175,8 @@ func (u *union) add(t text) (outputs []Column) {
 		if !jinja.IsKnown(c.Name) {
 			return nil
 		}
-		if d.warehouse != "" {
+		// A warehouse that only this pass has assumed must not decide how names are spelt.
+		if d.warehouse != "" || t.warehouse == "" {
 			c.Spelling = strings.Clone(output.Spelling)
 		}
 		if output.From != nil {

@@ -75,7 +75,7 @@ func (g *grouper) take(i int) int {
 	case sql.QuotedName:
 		quote := token.Text[len(token.Text)-1:]
 		g.addName(identifier, strings.ReplaceAll(token.Text[1:len(token.Text)-1], quote+quote, quote), token.Offset, token.End())
-		g.done.last().isQuoted = true
+		g.done.last().isQuoted = quote == `"`
 	case sql.String:
 		g.done = append(g.done, node{kind: stringLiteral, written: token.Text, offset: token.Offset, end: token.End()})
 	case sql.Unclosed:

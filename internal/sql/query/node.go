@@ -29,7 +29,7 @@ type node struct {
 	kind kind
 	// isPosition is set for a parameter such as $3 or #3 that may be the third column of a table.
 	isPosition bool
-	// isQuoted is set for a name in quotes.
+	// isQuoted is set for a name in double quotes. The warehouses that have other marks ignore letter case.
 	isQuoted bool
 	// written is the text without its quotes. key is the same in lower case, and is only set for names and symbols.
 	written, key string

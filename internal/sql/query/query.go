@@ -55,7 +55,8 @@ type Output struct {
 	// Name is in lower case. A column that the query leaves unnamed is called by its position, from _col0 on.
 	Name string
 	// Spelling tells apart names that differ only in letter case, as they can in Snowflake and PostgreSQL. It is the Name if that
-	// needs no quotes to mean the column, and else has them, as in "Amount". It is empty in other warehouses, and where From is set.
+	// needs no quotes to mean the column, and else has them, as in "Amount". It is empty in other warehouses, where From is set,
+	// and where the warehouse is not known and would decide it.
 	Spelling string
 	// Offset is the place that names the column or, where From is set, the star that takes it from that relation.
 	Offset int

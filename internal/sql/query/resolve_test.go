@@ -100,7 +100,7 @@ func TestPlaces(t *testing.T) {
 	want := query.Result{
 		Outputs: []query.Output{
 			{Name: "rider_id", Offset: star, From: &riders}, {Name: "name", Offset: star, From: &riders},
-			{Name: "city", Offset: star, From: &riders}, {Name: "y", Offset: at("y from")},
+			{Name: "city", Offset: star, From: &riders}, {Name: "y", Spelling: "y", Offset: at("y from")},
 		},
 		Reads: []query.Read{{
 			Name: riders, Offset: at("db."),

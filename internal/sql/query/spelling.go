@@ -12,7 +12,10 @@ func (r *resolver) spellingOf(n *node) string {
 		folded = strings.ToUpper(n.written)
 	case r.warehouse == postgres:
 		folded = n.key
-	default:
+	case r.warehouse != anyWarehouse:
+		return ""
+	case n.isQuoted && (n.written == n.key || n.written == strings.ToUpper(n.written)):
+		// This is the bare name in one of those two, and another name in the other.
 		return ""
 	}
 	if n.isQuoted && n.written != folded {
