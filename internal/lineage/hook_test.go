@@ -27,8 +27,8 @@ func TestHooksAndSnapshotsInYAML(t *testing.T) {
 			"models/m.sql": "{{ config({'pre-hook': ['{{ audit() }}', {'sql': 'select pier from ' ~ ref('stg_trips')}]}) }}" +
 				"select 1 as id",
 		}, files{"models/m.sql": "id <- ref:stg_trips(pier) source:ops.trips(fare) @1"}},
-		{"hooks that read nothing", files{"models/m.sql": "{{ config(post_hook=['grant select on {{ this }} to bi', '{{ kit.tidy(this) }}', " +
-			"'delete from {{ this }} where id = 0', none]) }} select id from {{ ref('stg_trips') }}"},
+		{"hooks that read nothing", files{"models/m.sql": "{{ config(post_hook=['grant select on {{ this }} to bi', " +
+			"'{{ kit.tidy(this) }}', 'delete from {{ this }} where id = 0', none]) }} select id from {{ ref('stg_trips') }}"},
 			files{"models/m.sql": "id <- ref:stg_trips(id) @1"}},
 		{"unknown macro in a hook", files{"models/m.sql": "{{ config(post_hook=\"{{ kit.copy(ref('stg_trips')) }}\") }} select 1 as id"},
 			files{"models/m.sql": "id <- ref:stg_trips(*) ! the macro kit.copy is not in the repository @1"}},

@@ -112,16 +112,10 @@ func builtModels(c *discover.Catalog) []*contract.Contract {
 
 // run fills in the builds.
 func (m *modelSearch) run(ctx context.Context) error {
-	models, names, err := m.startFromFiles()
+	models, names, err := m.start()
 	if err != nil {
 		return err
 	}
-	described, redirected := m.startFromDescriptions()
-	snapshots, err := m.startFromSnapshots()
-	if err != nil {
-		return err
-	}
-	models, names = append(models, described...), slices.Concat(names, redirected, snapshots)
 	var mentions *dbt.Mentions
 	for {
 		for _, code := range models {
@@ -145,6 +139,20 @@ func (m *modelSearch) run(ctx context.Context) error {
 		}
 		models, names = mentions.Models(union(names, nil)), nil
 	}
+}
+
+// start returns the code of the models, and the names of the other things, at which the search begins.
+func (m *modelSearch) start() (models, names []string, _ error) {
+	models, names, err := m.startFromFiles()
+	if err != nil {
+		return nil, nil, err
+	}
+	described, redirected := m.startFromDescriptions()
+	snapshots, err := m.startFromSnapshots()
+	if err != nil {
+		return nil, nil, err
+	}
+	return append(models, described...), slices.Concat(names, redirected, snapshots), nil
 }
 
 // startFromFiles returns the code of the models that the change edits, and the names of the other things that it edits.

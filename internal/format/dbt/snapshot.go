@@ -21,7 +21,9 @@ func SnapshotsOf(doc *document.Node) []Snapshot {
 	var snapshots []Snapshot
 	for _, n := range doc.Exact("snapshots").Value.Items() {
 		if relation := n.Exact("relation").Value; relation.Text() != "" {
-			snapshots = append(snapshots, Snapshot{n.Exact("name").Value.Text(), relation.Text(), relation.Pos.Line, n.Exact("config").Value})
+			snapshots = append(snapshots, Snapshot{
+				Name: n.Exact("name").Value.Text(), Relation: relation.Text(), Line: relation.Pos.Line, Config: n.Exact("config").Value,
+			})
 		}
 	}
 	return snapshots
