@@ -39,7 +39,8 @@ func (a *adoption) adoptUnresolved(ctx context.Context, p modelPair, b build) (m
 		return p, err
 	}
 	if b.isAffected || len(lost) > len(neverGiven) {
-		a.models.unresolved = append(a.models.unresolved, unresolvedModel{old: p.Old, code: p.New.Code, losesNamed: len(dropped) > 0, build: b})
+		model := unresolvedModel{old: p.Old, code: p.New.Code, losesNamed: len(dropped) > 0, build: b}
+		a.models.unresolved = append(a.models.unresolved, model)
 	}
 	if len(dropped) == 0 && len(neverGiven) == 0 && len(next) == len(p.New.Models[0].Fields()) {
 		return p, nil
