@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/value/plaintext"
 )
@@ -34,19 +35,38 @@ type script struct {
 
 // applyCode takes the arguments of the config() calls in a model's code. The rest of the code is no part of the contract,
 // so a byte that is not UTF-8 is an error only where a setting depends on it.
-func (s settings) applyCode(name string, data []byte) error {
+func (s settings) applyCode(p *project, name string, data []byte) error {
 	// A comment leaves its line breaks behind, so that positions stay right.
 	code := jinjaComment.ReplaceAllFunc(document.Decode(data), func(comment []byte) []byte {
 		return bytes.Repeat([]byte("\n"), bytes.Count(comment, []byte("\n")))
 	})
+	written := configArguments(name, code)
+	hasSetting := slices.ContainsFunc(written, func(a configArgument) bool { return isSetting(a.setting()) })
+	if hasSetting && (!format.IsSQL(name) || !s.applyRendered(p, code, written)) {
+		s.applyWritten(code, written)
+	}
+	for _, setting := range s {
+		if strings.Contains(setting.Value, string(utf8.RuneError)) {
+			return document.CheckText(name, data)
+		}
+	}
+	return nil
+}
+
+// applyWritten takes the arguments as they are written, in Python and in Jinja that cannot be rendered.
+func (s settings) applyWritten(code []byte, written []configArgument) {
 	sc := script{assigned: map[string][]string{}, own: settings{}}
 	for _, m := range assignment.FindAllSubmatch(code, -1) {
 		sc.assigned[string(m[1])] = append(sc.assigned[string(m[1])], string(m[2]))
 	}
-	for _, a := range evaluateArguments(configArguments(name, code), code) {
+	for _, a := range written {
 		switch key := a.setting(); key {
-		case "grants":
-			s.applyGrants(parseLiteral(a.value, a.pos))
+		case allGrantsKey:
+			if grants := parseLiteral(a.value, a.pos); grants.Kind() == document.Map {
+				s.applyGrants(grants)
+			} else {
+				sc.note(key, a.value, a.pos)
+			}
 		case pointerKey:
 			sc.setPointer(a.value, a.pos)
 		default:
@@ -54,12 +74,6 @@ func (s settings) applyCode(name string, data []byte) error {
 		}
 	}
 	maps.Copy(s, sc.own)
-	for _, setting := range s {
-		if strings.Contains(setting.Value, string(utf8.RuneError)) {
-			return document.CheckText(name, data)
-		}
-	}
-	return nil
 }
 
 // A configArgument is an argument of a config() call, or an entry of the dictionary that the call is given.

@@ -1,155 +1,140 @@
 package dbt
 
+// This file takes a model's settings from what config() is given when the model's Jinja is rendered for production.
+
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/sql/jinja"
 )
 
-// isSetting reports whether consumers depend on an argument of config() with that key.
+// isSetting reports whether consumers depend on an argument of config() that is kept under that key.
 func isSetting(key string) bool {
-	return key == "grants" || key == pointerKey || slices.Contains(settingKeys, cmp.Or(adapterKeys[key], key))
+	return key == allGrantsKey || key == pointerKey || key == unpackedKey || slices.Contains(settingKeys, key)
 }
 
-var plainLiteral = regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|(?i:true|false|none))$`)
+var conditionTag = regexp.MustCompile(`(?s)\{%[-+]?\s*(?:el)?if\b.*?%\}`)
 
-// isComputed reports whether Jinja may have to work out what the argument means to consumers.
-func (a configArgument) isComputed() bool {
-	return a.key == "" || isSetting(a.key) && !plainLiteral.MatchString(a.value)
-}
-
-// evaluateArguments returns the arguments of config() as they would stand in the code if each were written out: with literals for the
-// values that the file alone decides, and with the entries of a dictionary in place of **options. What it cannot work out stays as it is.
-func evaluateArguments(written []configArgument, code []byte) []configArgument {
-	if !slices.ContainsFunc(written, configArgument.isComputed) || !format.IsSQL(written[0].pos.Path) {
-		return written
-	}
-	given := renderConfig(code, written[len(written)-1].pos.Line)
-	if given == nil {
-		return written
-	}
-	arguments := slices.Clone(written)
-	unpacked := slices.IndexFunc(written, func(a configArgument) bool { return a.key == "" })
-	isUnderstood := !given.hasUnknownKey
-	for _, key := range slices.Sorted(maps.Keys(given.values)) {
-		hasKey := func(a configArgument) bool { return a.key == key }
-		places := slices.DeleteFunc(slices.Clone(written), func(a configArgument) bool { return !hasKey(a) })
-		if unpacked >= 0 {
-			places = entriesCalled(key, code, written[unpacked].pos.Path)
-		}
-		value, isAlways := given.valueOf(key)
-		switch {
-		case value != "" && isAlways:
-			pos := written[max(unpacked, 0)].pos
-			if len(places) > 0 {
-				pos = places[0].pos
-			}
-			places = []configArgument{{key, value, pos}}
-		case len(places) == 0:
-			isUnderstood = false
-		case !isAlways && !slices.ContainsFunc(written, hasKey):
-			places = append(places, configArgument{key, "unset", places[0].pos})
-		}
-		arguments = append(slices.DeleteFunc(arguments, hasKey), places...)
-	}
-	if isUnderstood {
-		arguments = slices.DeleteFunc(arguments, func(a configArgument) bool { return a.key == "" })
-	}
-	return arguments
-}
-
-var (
-	jinjaTag        = regexp.MustCompile(`(?s)\{%.*?%\}|\{\{.*?\}\}`)
-	dictionaryEntry = regexp.MustCompile(`['"](\w+)['"]\s*:|[(,]\s*(\w+)\s*=[^=]`)
-)
-
-// entriesCalled returns the places at which the Jinja in a file gives a value to a key, in a dictionary or in a call.
-func entriesCalled(key string, code []byte, name string) []configArgument {
-	var entries []configArgument
-	pos, counted := contract.Start(name), 0
-	for _, tag := range jinjaTag.FindAllIndex(code, -1) {
-		text := code[tag[0]:tag[1]]
-		for _, m := range dictionaryEntry.FindAllSubmatchIndex(text, -1) {
-			from, to := max(m[2], m[4]), max(m[3], m[5])
-			if string(text[from:to]) != key || tag[0]+from < counted {
-				continue
-			}
-			start := tag[0] + to + bytes.IndexAny(text[to:], ":=") + 1
-			end, _ := endOfArgument(code, start)
-			pos.Line += bytes.Count(code[counted:start], []byte("\n"))
-			entries = append(entries, configArgument{key, string(bytes.TrimSpace(code[start:end])), pos})
-			pos.Line, counted = pos.Line+bytes.Count(code[start:end], []byte("\n")), end
-		}
-	}
-	return entries
-}
-
-// A configRecord notes what config() is given while a model's code is rendered.
-type configRecord struct {
-	// values has, for each setting, its values as Python writes them.
-	values map[string]map[string]bool
-	// passes has, for each setting, the passes that make it. all are the passes of the rendering.
-	passes map[string]map[*jinja.Pass]bool
-	all    []*jinja.Pass
-	// hasUnknownKey is set if a dictionary may hold any setting.
-	hasUnknownKey bool
-}
-
-// renderConfig renders code up to a line. It returns nil unless that has tried all that the code can do.
-func renderConfig(code []byte, lastLine int) *configRecord {
+// applyRendered takes the settings that a model's SQL makes in production, and reports whether rendering could tell them.
+// The written arguments say where the calls of config() are.
+func (s settings) applyRendered(p *project, code []byte, written []configArgument) bool {
 	template, fault := jinja.Parse(string(code))
 	if fault != nil {
-		return nil
+		return false
 	}
-	record := &configRecord{values: map[string]map[string]bool{}, passes: map[string]map[*jinja.Pass]bool{}}
-	rendering := template.Through(lastLine).Render(record)
-	if !rendering.IsExhaustive {
-		return nil
+	record := configRecord{}
+	outcomes, isExhaustive := p.outcomesOf(template.Through(written[len(written)-1].pos.Line), record.global)
+	if !isExhaustive {
+		// The arguments then compare as they are written, and so must the conditions that may pick between them.
+		if conditions := conditionTag.FindAllString(string(throughLastConfig(code)), -1); len(conditions) > 0 {
+			s[conditionsKey] = contract.Text{Value: strings.Join(strings.Fields(strings.Join(conditions, " ")), " "), Pos: written[0].pos}
+		}
+		return false
 	}
-	record.all = rendering.Passes
-	return record
+	made := map[string]bool{}
+	for _, o := range outcomes {
+		for key := range record[o.pass] {
+			made[key] = true
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(made)) {
+		pos := placeOf(key, written)
+		value := spellOutcomes(outcomes, func(o outcome) string {
+			if given, isMade := record[o.pass][key]; isMade {
+				return o.holes.Spell(given)
+			}
+			return s[key].Value
+		})
+		switch privilege, isGrant := strings.CutPrefix(key, grantsKey); {
+		case !isGrant:
+			s[key] = contract.Text{Value: value, Pos: pos}
+		case isTemplate(value):
+			s[allGrantsKey] = contract.Text{Value: strings.TrimSpace(s[allGrantsKey].Value + " " + privilege + ": " + value), Pos: pos}
+		default:
+			s.applyGrants(parseLiteral("{'"+privilege+"': "+value+"}", pos))
+		}
+	}
+	return true
 }
 
-// Global implements jinja.Host. All but config is unknown, also a variable, since the command line can give it another value.
-func (r *configRecord) Global(name string) jinja.Value {
+// placeOf returns the place of the argument that makes a setting, or else of one such as **options.
+func placeOf(key string, written []configArgument) contract.Position {
+	whole, _, _ := strings.Cut(key, " ")
+	for _, wanted := range []string{whole, unpackedKey} {
+		if i := slices.IndexFunc(written, func(a configArgument) bool { return a.setting() == wanted }); i >= 0 {
+			return written[i].pos
+		}
+	}
+	return written[0].pos
+}
+
+// A configRecord has the settings that each pass gives to config(), as text with holes.
+type configRecord map[*jinja.Pass]map[string]string
+
+// global leaves all but config unknown, also a variable, since the command line can give it another value.
+func (r configRecord) global(name string) jinja.Value {
 	if name == "config" {
 		return jinja.Func(r.config)
 	}
 	return jinja.Because(name)
 }
 
-func (r *configRecord) config(c *jinja.Call) jinja.Value {
-	given, isDict := c.Argument(0, "", &c.Named).(*jinja.Dict)
+func (r configRecord) config(c *jinja.Call) jinja.Value {
+	if r[c.Pass()] == nil {
+		r[c.Pass()] = map[string]string{}
+	}
+	made, argument := r[c.Pass()], c.Argument(0, "", &c.Named)
+	given, isDict := argument.(*jinja.Dict)
 	if !isDict {
-		r.hasUnknownKey = true
+		made[unpackedKey] += c.Text(argument)
 		return ""
 	}
 	for _, item := range c.Items(given) {
-		key := c.Text(item)
-		r.hasUnknownKey = r.hasUnknownKey || !jinja.IsKnown(key)
-		if !isSetting(key) {
-			continue
-		}
-		if r.values[key] == nil {
-			r.values[key], r.passes[key] = map[string]bool{}, map[*jinja.Pass]bool{}
-		}
 		value, _ := given.Get(item)
-		r.values[key][c.Source(value)], r.passes[key][c.Pass()] = true, true
+		switch key := c.Text(item); {
+		case !jinja.IsKnown(key):
+			made[unpackedKey] += strings.Join(slices.Compact([]string{key, c.Text(value)}), ": ")
+		case isSetting(cmp.Or(adapterKeys[key], key)):
+			noteSetting(c, made, cmp.Or(adapterKeys[key], key), value)
+		}
 	}
 	return ""
 }
 
-// valueOf returns the one value that a setting is given, or "" if that is not known, and whether each pass makes the setting.
-func (r *configRecord) valueOf(key string) (value string, isAlways bool) {
-	isAlways = !slices.ContainsFunc(r.all, func(pass *jinja.Pass) bool { return !r.passes[key][pass] })
-	if values := slices.Collect(maps.Keys(r.values[key])); len(values) == 1 && jinja.IsKnown(values[0]) {
-		return values[0], isAlways
+// noteSetting notes an argument of config(). Each part of a dictionary that consumers depend on is a setting of its own.
+func noteSetting(c *jinja.Call, made map[string]string, key string, value jinja.Value) {
+	parts, isDict := value.(*jinja.Dict)
+	if !isDict {
+		if key == pointerKey {
+			key += " enabled"
+		}
+		made[key] = settingText(c, value)
+		return
 	}
-	return "", isAlways
+	for _, item := range c.Items(parts) {
+		part, _ := parts.Get(item)
+		switch name := c.Text(item); {
+		case !jinja.IsKnown(name):
+			noteSetting(c, made, key, c.Text(parts))
+		case key == allGrantsKey:
+			made[grantsKey+name] = c.Source(part)
+		case key == pointerKey:
+			made[key+" "+name] = settingText(c, part)
+		case key == "contract" && name == "enforced":
+			made[key] = settingText(c, part)
+		}
+	}
+}
+
+// settingText returns a value as a setting holds it, which is empty for none.
+func settingText(c *jinja.Call, value jinja.Value) string {
+	if value == nil {
+		return ""
+	}
+	return c.Text(value)
 }

@@ -2,6 +2,7 @@ package dbt_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/countersign/countersign/internal/review"
@@ -68,5 +69,66 @@ func TestVariableOfATest(t *testing.T) {
 	}, edits{
 		{"level: error", "level: warn", "major quality-weakened"},
 		{"level: error", "level: error, other: 1", ""},
+	})
+}
+
+func TestConfigInProduction(t *testing.T) {
+	const moved = "major location-changed"
+	var all edits
+	for _, e := range []struct{ code, before, after, want string }{
+		{"{% set o = {'schema': 'a'} if target.name == '@' else {'schema': 'b'} %}{{ config(**o) }}", "prod", "dev", moved},
+		{"{% set s = 'a' %}{% if target.name @ 'dev' %}{% set s = 'b' %}{% endif %}{{ config(schema=s) }}", "==", "!=", moved},
+		{"{% if target.name == '@' %}{{ config(enabled=false) }}{% endif %}", "dev", "prod", "major status-withdrawn"},
+		{"{{ config(schema='a' if target.name == 'prod' else '@') }}", "b", "c", ""},
+		{"{% if @ var('x') %}{{ config(alias='a') }}{% endif %}", "", "not", moved},
+		{"{% if var('x') > @ %}{{ config(alias='a') }}{% endif %}", "1.5", "2.5", moved},
+		{"{% if var('@') %}{% set t = 1 %}{% endif %}{{ config(alias='a' if var('x') else 'b', tags=t) }}", "y", "z", ""},
+		{"{{ config(alias=name_of({'kind': '@'})) }}", "a", "b", moved},
+		{"{{ config(alias=name_of('" + strings.Repeat("a", 300) + "@')) }}", "a", "b", moved},
+		{"{{ config(alias=target.name | @) }}", "upper", "lower", moved},
+		{"{% set o = {'schema': var('s'), 'meta': {'schema': '@'}} %}{{ config(**o) }}", "a", "b", ""},
+		{"{% set o = {'schema': var('s')} %}{{ config(**o) }} {{ star(schema='@') }}", "a", "b", ""},
+		{"{{ config(grants={'select': ['a', @] if target.name == 'prod' else []}) }}", "'b'", "", undecided},
+		{"{{ config(grants={'select': ['a'] if target.name == 'prod' else [@]}) }}", "'b'", "", ""},
+		{"{{ config(grants={'select': [@] + var('x')}) }}", "'b'", "", undecided},
+		{"{{ config(grants=grants_of(@)) }}", "'b'", "", undecided},
+		{"{% for n in range(9) %}{% if var('v' ~ n) == @ %}{{ config(alias='a') }}{% endif %}{% endfor %}", "1", "2", undecided},
+	} {
+		all = append(all, edits{{strings.ReplaceAll(e.code, "@", e.before), strings.ReplaceAll(e.code, "@", e.after), e.want}}...)
+	}
+	checkProjects(t, func(code string) map[string]string {
+		return map[string]string{name: fmt.Sprintf(model, "access: public"), "models/orders.sql": code}
+	}, all)
+}
+
+func TestVariablesWithinSettings(t *testing.T) {
+	checkProjects(t, func(variables string) map[string]string {
+		return map[string]string{
+			"dbt_project.yml": "{name: shop, vars: {" + variables + "}}",
+			name: fmt.Sprintf(model, `access: public
+    config: {grants: {select: ["{{ var('role') }}"]}}
+    tests: [{own: {limits: {kinds: [x, "{{ var('kind') }}"]}}}]`),
+			"models/orders.sql": "{% if var('moved') %}{{ config(alias='a') }}{% endif %} select 1 as id",
+		}
+	}, edits{
+		{"moved: false", "moved: true", "major location-changed"},
+		{"kind: a", "kind: b", undecided},
+		{"role: a", "role: b", undecided},
+		{"other: a", "other: b", ""},
+	})
+}
+
+func TestTargetsOfTheProfile(t *testing.T) {
+	checkProjects(t, func(severity string) map[string]string {
+		return map[string]string{
+			"dbt_project.yml": "{name: shop, profile: shop}",
+			"profiles.yml":    "shop: {outputs: {live: {type: postgres}, dev: {type: postgres}}}",
+			name:              fmt.Sprintf(model, "access: public\n    tests: [{own: {severity: '"+severity+"'}}]"),
+		}
+	}, edits{
+		{"error", `{{ "error" if target.name == "live" else "warn" }}`, ""},
+		{"error", `{{ "error" if target.name | upper == "LIVE" else "warn" }}`, ""},
+		{"error", `{{ "error" if target.name == "LIVE" else "warn" }}`, "major quality-weakened"},
+		{"error", `{{ "error" if target.name == "prod" else "warn" }}`, "major quality-weakened"},
 	})
 }

@@ -3,6 +3,7 @@ package dbt
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/format"
 	"github.com/countersign/countersign/internal/format/document"
@@ -77,13 +78,18 @@ func (l *Layout) Inputs() format.Inputs {
 }
 
 // NamesChangedFrom returns the names by which code uses what differs from an earlier layout. Those are the names of variables,
-// or EveryName where other macros or seeds may be found.
+// or EveryName where other macros or seeds may be found, or snapshots have other columns.
 func (l *Layout) NamesChangedFrom(earlier *Layout) []string {
 	if !slices.Equal(l.folders.Resources(), earlier.folders.Resources()) {
 		return []string{EveryName}
 	}
 	for _, key := range []string{"name", "dispatch"} {
 		if spell(l.project.Exact(key).Value) != spell(earlier.project.Exact(key).Value) {
+			return []string{EveryName}
+		}
+	}
+	for _, key := range differingKeys(earlier.project.Exact("snapshots").Value, l.project.Exact("snapshots").Value) {
+		if key = strings.TrimPrefix(key, "+"); key == HardDeletesKey || key == MetaColumnsKey {
 			return []string{EveryName}
 		}
 	}

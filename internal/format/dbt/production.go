@@ -14,10 +14,14 @@ import (
 // inProduction returns a test's setting with the value that its Jinja gives where consumers read the model. If the files do not tell
 // that value, the Jinja stays, with the project's variables spelled out.
 func (p *project) inProduction(e document.Entry) document.Entry {
-	text := e.Value.Text()
-	if !yamlcontract.IsScalar(e.Value) || !isTemplate(text) {
+	if !holdsTemplate(e.Value) {
 		return e
 	}
+	if !yamlcontract.IsScalar(e.Value) {
+		e.Value = p.partsInProduction(e.Value)
+		return e
+	}
+	text := e.Value.Text()
 	pos := e.Value.Pos
 	value, isKnown := p.render(text)
 	// A test that a variable switches off is there for the runs that set the variable.
@@ -34,14 +38,31 @@ func (p *project) inProduction(e document.Entry) document.Entry {
 	return e
 }
 
+// partsInProduction is inProduction for each item of a list or each value of a map.
+func (p *project) partsInProduction(n *document.Node) *document.Node {
+	if n.Kind() == document.Map {
+		entries := slices.Clone(n.Entries())
+		for i, e := range entries {
+			entries[i] = p.inProduction(e)
+		}
+		return document.MapOf(n.Pos, entries)
+	}
+	items := slices.Clone(n.Items())
+	for i, item := range items {
+		items[i] = p.inProduction(document.Entry{Value: item}).Value
+	}
+	return document.ListOf(n.Pos, items)
+}
+
+func holdsTemplate(n *document.Node) bool {
+	if n.Kind() == document.List {
+		return slices.ContainsFunc(n.Items(), holdsTemplate)
+	}
+	return isTemplate(n.Text()) || slices.ContainsFunc(n.Entries(), func(e document.Entry) bool { return holdsTemplate(e.Value) })
+}
+
 // nativeValue matches the output that dbt takes for a number, a flag or a list.
 var nativeValue = regexp.MustCompile(`^(?:-?\d+(?:\.\d+)?|True|False|\[.*\])$`)
-
-var (
-	targetName = jinja.Unknown{Reason: "the target is not known", Key: "target.name", IsName: true}
-	// productionTargets are the usual names of the target that consumers read.
-	productionTargets = []string{"prod", "production", "prd"}
-)
 
 // render returns the output of a template, and whether that is one known text for all targets that consumers may read.
 func (p *project) render(text string) (string, bool) {
@@ -49,58 +70,32 @@ func (p *project) render(text string) (string, bool) {
 	if fault != nil {
 		return "", false
 	}
-	rendering := template.Render(settingHost{p})
-	target := func(pass *jinja.Pass) string { return strings.ToLower(pass.Chosen[targetName.Key]) }
-	isProduction := func(pass *jinja.Pass) bool { return slices.Contains(productionTargets, target(pass)) }
-	namesProduction := slices.ContainsFunc(rendering.Passes, isProduction)
+	outcomes, isExhaustive := p.outcomesOf(template, p.global)
 	var outputs []string
-	for _, pass := range rendering.Passes {
-		if isProduction(pass) || !namesProduction && !IsDevelopment(target(pass)) {
-			outputs = append(outputs, strings.TrimSpace(pass.Text))
-		}
+	for _, o := range outcomes {
+		outputs = append(outputs, strings.TrimSpace(o.pass.Text))
 	}
-	if outputs = slices.Compact(outputs); !rendering.IsExhaustive || len(outputs) != 1 {
+	if outputs = slices.Compact(outputs); !isExhaustive || len(outputs) != 1 {
 		return "", false
 	}
 	return outputs[0], jinja.IsKnown(outputs[0])
 }
 
-// IsDevelopment reports whether a target of that name is one on which no consumer relies.
-func IsDevelopment(target string) bool {
-	return target != "" && (yamlcontract.IsDevelopment(target) || strings.EqualFold(target, "ci"))
-}
-
-// A settingHost has the names that Jinja in YAML can use.
-type settingHost struct{ project *project }
-
-func (h settingHost) Global(name string) jinja.Value {
-	switch name {
-	case "var":
-		return jinja.Func(h.variable)
-	case "target":
-		return unknownTarget{}
+// global returns the value of a name in the Jinja of YAML.
+func (p *project) global(name string) jinja.Value {
+	if name == "var" {
+		return jinja.Func(p.callVariable)
 	}
 	return jinja.Because(name)
 }
 
-// variable is var(). A default is no known value, since a variable that the project does not state is meant for the command line.
-func (h settingHost) variable(c *jinja.Call) jinja.Value {
+// callVariable is var(). A default is no known value, since a variable that the project does not state is meant for the command line.
+func (p *project) callVariable(c *jinja.Call) jinja.Value {
 	name := c.Text(c.Argument(0, "name", ""))
-	if stated := h.project.variable(name); stated != nil {
+	if stated := p.variable(name); stated != nil {
 		return VariableValue(c, stated)
 	}
 	return jinja.Because("the variable " + name)
-}
-
-type unknownTarget struct{}
-
-func (unknownTarget) Printed() jinja.Value { return jinja.Because("target") }
-
-func (unknownTarget) Attribute(name string) jinja.Value {
-	if name == "name" {
-		return targetName
-	}
-	return jinja.Because("target." + name)
 }
 
 var (
@@ -126,11 +121,22 @@ func (p *project) spellTemplate(text string) string {
 var variableUse = regexp.MustCompile(`\bvar\(\s*['"](\w+)`)
 
 // withVariables adds to a template the values of the project's variables in it, so that an edit of one of those is an edit of the template.
-func (p *project) withVariables(template string) string {
-	for _, use := range variableUse.FindAllStringSubmatch(template, -1) {
-		if value := p.variable(use[1]); value != nil {
-			template += " with " + use[1] + ": " + jsonvalue.Spell(value.Value())
+func (p *project) withVariables(template string) string { return template + p.variablesIn(template) }
+
+func (p *project) variablesIn(template string) (spelt string) {
+	for _, name := range distinctVariables(template) {
+		if value := p.variable(name); value != nil {
+			spelt += " with " + name + ": " + jsonvalue.Spell(value.Value())
 		}
 	}
-	return template
+	return spelt
+}
+
+func distinctVariables(template string) (names []string) {
+	for _, use := range variableUse.FindAllStringSubmatch(template, -1) {
+		if !slices.Contains(names, use[1]) {
+			names = append(names, use[1])
+		}
+	}
+	return names
 }

@@ -17,6 +17,8 @@ import (
 // A project is what the other files of a dbt project say about its models.
 type project struct {
 	name string
+	// targets are those of the profile that consumers read. There are none without a profile.
+	targets []string
 	// models, tests, flags and variables are blocks of dbt_project.yml. The variables may come from vars.yml instead.
 	models, tests, flags, variables *document.Node
 	// described holds the names of the files of code that some property file describes, without their endings.
@@ -97,6 +99,11 @@ func readProject(src *format.Source, root string) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
+	profile, err := readAdapter(src, root)
+	if err != nil {
+		return nil, err
+	}
+	p.targets = profile.targets
 	folders := FoldersOf(doc, root)
 	for i, folder := range append(folders.Resources(), folders.Tests...) {
 		if !src.Covers(folder) {

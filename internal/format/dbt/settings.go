@@ -28,6 +28,10 @@ const (
 	grantsKey = "grants "
 	// unpackedKey holds an argument such as **options, which may set anything.
 	unpackedKey = "**"
+	// allGrantsKey holds, as text, the grants that are only known once dbt runs.
+	allGrantsKey = "grants"
+	// conditionsKey holds the conditions of code that has too many of them to be rendered in each way.
+	conditionsKey = "if"
 )
 
 // settings gathers a version's configuration, and returns the path of its code, if it has any.
@@ -40,7 +44,7 @@ func (r *reader) settings(version *document.Node, v, latest string) (s settings,
 			return nil, "", err
 		}
 		s, codePath = r.declared(version, code.folders), code.path
-		if err := s.applyCode(code.path, data); err != nil {
+		if err := s.applyCode(r.project, code.path, data); err != nil {
 			return nil, "", err
 		}
 		if s.flag("enabled", true).Value != "false" {
@@ -116,7 +120,9 @@ func (s settings) apply(n *document.Node) {
 			value = value.Exact("enforced").Value
 		}
 		switch {
-		case key == "grants":
+		case key == allGrantsKey && isTemplate(value.Text()):
+			s[key] = contract.Text{Value: value.Text(), Pos: value.Pos}
+		case key == allGrantsKey:
 			s.applyGrants(value)
 		case key == pointerKey:
 			s.applyPointer(value)

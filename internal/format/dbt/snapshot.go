@@ -7,6 +7,12 @@ import (
 	"github.com/countersign/countersign/internal/format/document"
 )
 
+// The settings that decide which columns dbt adds to a snapshot.
+const (
+	HardDeletesKey = "hard_deletes"
+	MetaColumnsKey = "snapshot_meta_column_names"
+)
+
 // A Snapshot is one that a property file defines. It keeps all columns of one relation.
 type Snapshot struct {
 	Name string

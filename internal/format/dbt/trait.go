@@ -29,7 +29,10 @@ func (r *reader) applySettings(c *contract.Contract, s settings) {
 	if unpacked := s[unpackedKey]; unpacked.Value != "" {
 		c.Traits = append(c.Traits, newTrait(contract.Opaque, "configuration", unpacked))
 	}
-	c.Traits = append(c.Traits, grantTraits(s)...)
+	if conditions := s[conditionsKey]; conditions.Value != "" {
+		c.Traits = append(c.Traits, newTrait(contract.Opaque, "conditions of the configuration", conditions))
+	}
+	c.Traits = append(c.Traits, r.grantTraits(s)...)
 	if isTemplate(enabled.Value) {
 		c.Traits = append(c.Traits, newTrait(contract.Opaque, "enabled", enabled))
 	}
@@ -56,15 +59,18 @@ func (r *reader) applyGroup(c *contract.Contract, group contract.Text) {
 }
 
 // grantTraits returns a trait for each privilege of each role, so that to add one differs from taking one away.
-func grantTraits(s settings) []contract.Trait {
+func (r *reader) grantTraits(s settings) []contract.Trait {
 	var traits []contract.Trait
+	if computed := s[allGrantsKey]; computed.Value != "" {
+		traits = append(traits, newTrait(contract.Suspect, allGrantsKey, computed))
+	}
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		privilege, isGrant := strings.CutPrefix(key, grantsKey)
 		if !isGrant {
 			continue
 		}
-		granted := contract.Text{Value: "true", Pos: s[key].Pos}
 		for _, role := range slices.Compact(slices.Sorted(strings.FieldsSeq(s[key].Value))) {
+			granted := contract.Text{Value: "true" + r.project.variablesIn(role), Pos: s[key].Pos}
 			traits = append(traits, newTrait(contract.Suspect, "grant of "+privilege+" to "+role, granted))
 		}
 	}

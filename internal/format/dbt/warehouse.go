@@ -14,12 +14,15 @@ import (
 // ProfilePaths are where projects keep their profiles, from the project's folder or from one above it.
 var ProfilePaths = []string{"profiles.yml", "profiles/profiles.yml", ".dbt/profiles.yml"}
 
-// An adapter is the warehouse that a project's profile builds it in. It is all that is kept of a profile, which may hold secrets.
+// An adapter is the warehouse that a project's profile builds it in.
+// With the names of the targets, it is all that is kept of a profile, which may hold secrets.
 type adapter struct {
 	dialect sqltype.Dialect
 	pos     contract.Position
 	// isForDevelopment is set if the profile has no output on which consumers rely.
 	isForDevelopment bool
+	// targets are the names of the outputs that consumers read.
+	targets []string
 }
 
 // applyWarehouse gives the columns of a file's models the types that their names have in the project's warehouse.
@@ -64,7 +67,12 @@ func readAdapter(src *format.Source, root string) (adapter, error) {
 				return adapter{}, err
 			}
 			if outputs := profiles.Exact(name).Value.Exact("outputs").Value; outputs != nil {
-				return adapterOf(outputs.Entries()), nil
+				a := adapterOf(outputs.Entries())
+				for _, output := range outputs.Entries() {
+					a.targets = append(a.targets, output.Key)
+				}
+				a.targets = reliedOn(a.targets)
+				return a, nil
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package jinja
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Call holds the arguments of a function, and lets the function use the evaluator.
 type Call struct {
@@ -107,15 +110,29 @@ func (r *run) call(callee Value, c *Call) Value {
 	case Undefined:
 		return r.call(notInTree(callee.Name), c)
 	case Unknown:
-		for _, operand := range slices.Concat(c.Positional, r.values(&c.Named)) {
-			callee = callee.derive(describe(operand))
-			if !is[Unknown](operand) && r.spend(itemBytes) {
-				r.result.Handed = append(r.result.Handed, r.text(operand))
-			}
-		}
-		return callee
+		return r.callUnknown(callee, c)
 	}
 	return unsupported("a call")
+}
+
+// callUnknown notes what an unknown macro is handed, and returns a value whose key spells the call.
+func (r *run) callUnknown(callee Unknown, c *Call) Unknown {
+	var written []string
+	for i, operand := range slices.Concat(c.Positional, r.values(&c.Named)) {
+		text := asOperand(operand)
+		if !is[Unknown](operand) && r.spend(itemBytes) {
+			handed := r.text(operand)
+			r.result.Handed = append(r.result.Handed, handed)
+			if is[*List](operand) || is[*Dict](operand) {
+				text = shorten(handed)
+			}
+		}
+		if named := i - len(c.Positional); named >= 0 {
+			text = describe(c.Named.keys[named]) + "=" + text
+		}
+		written = append(written, text)
+	}
+	return callee.followedBy("(" + strings.Join(written, ", ") + ")")
 }
 
 func (r *run) callMacro(m *Macro, around *scope, c *Call) Value {

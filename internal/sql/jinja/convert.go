@@ -152,6 +152,10 @@ func (r *run) pairs(d *Dict) *List {
 
 // update adds the entries of a dict, or the pairs of a list, to a dict.
 func (r *run) update(to *Dict, from Value) {
+	if is[Unknown](from) {
+		to.Set(from, from)
+		return
+	}
 	dict, isDict := from.(*Dict)
 	for _, item := range r.items(from) {
 		if !r.spend(4 * itemBytes) {

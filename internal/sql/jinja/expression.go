@@ -76,7 +76,7 @@ func (r *run) index(of, key Value) Value {
 		}
 		return Undefined{name}
 	case Unknown:
-		return of.derive(describe(key))
+		return of.followedBy("." + describe(key))
 	case Undefined:
 		// This is how the macro of a package that is not in the tree is named.
 		return notInTree(of.Name + "." + name)

@@ -31,14 +31,14 @@ func (r *run) filter(name string, input Value, c *Call) Value {
 	}
 	if unknown, isUnknown := input.(Unknown); isUnknown {
 		unknown.IsHarmless = unknown.IsHarmless && len(c.Positional) == 0
-		return r.call(unknown.derive(name), c)
+		return r.call(unknown.derive("| "+name), c)
 	}
 	return r.textFilter(name, input, c)
 }
 
 func (r *run) numberFilter(name string, input Value, c *Call) Value {
 	if unknown, isUnknown := asUnknown(input); isUnknown {
-		return unknown.derive(name).harmless()
+		return unknown.derive("| " + name).harmless()
 	}
 	text, isText := input.(string)
 	switch isLength := name == "length" || name == "count"; {

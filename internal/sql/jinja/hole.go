@@ -21,16 +21,18 @@ var holeWord = regexp.MustCompile(`(?i)` + unknownPrefix + `(\d+)zz`)
 
 // Holes numbers the unknown values that were printed. The zero value has none.
 type Holes struct {
-	reasons []string
-	numbers map[Unknown]int
+	reasons, keys []string
+	numbers       map[Unknown]int
+	// isForAll makes holes of harmless values and of names too.
+	isForAll bool
 }
 
 // word returns what is printed for an unknown value.
 func (h *Holes) word(u Unknown) string {
 	switch {
-	case u.IsHarmless:
+	case u.IsHarmless && !h.isForAll:
 		return unknownNumber
-	case u.IsName:
+	case u.IsName && !h.isForAll:
 		return UnknownName
 	case h.numbers == nil:
 		h.numbers = map[Unknown]int{}
@@ -39,8 +41,23 @@ func (h *Holes) word(u Unknown) string {
 	if !isNumbered {
 		n = len(h.reasons)
 		h.numbers[u], h.reasons = n, append(h.reasons, u.Reason)
+		h.keys = append(h.keys, shorten(h.Spell(u.Key)))
 	}
 	return unknownPrefix + strconv.Itoa(n) + "zz"
+}
+
+// Spell returns a piece of output, or a key, with the expression that each hole stands for in its place.
+func (h *Holes) Spell(text string) string {
+	if !hasUnknownPart(text) {
+		return text
+	}
+	return holeWord.ReplaceAllStringFunc(text, func(word string) string {
+		n, err := strconv.Atoi(holeWord.FindStringSubmatch(word)[1])
+		if err != nil || n >= len(h.keys) {
+			return word
+		}
+		return "{{ " + h.keys[n] + " }}"
+	})
 }
 
 // In returns the reason for the first hole in a piece of output, and whether there is any.

@@ -94,12 +94,20 @@ type search struct {
 }
 
 // Render renders the template in each way that its unknown conditions allow, as far as the bounds let it.
-func (t *Template) Render(host Host) *Rendering {
-	s := &search{host: host, result: &Rendering{}, taken: map[branch]bool{}}
+func (t *Template) Render(host Host) *Rendering { return t.render(host, &Rendering{}, freePasses) }
+
+// Trace is Render for a template that is to be compared with another. It tries each combination of the conditions that the bounds allow,
+// and each unknown value leaves a hole that Holes.Spell can name.
+func (t *Template) Trace(host Host) *Rendering {
+	return t.render(host, &Rendering{Holes: Holes{isForAll: true}}, maxPasses)
+}
+
+func (t *Template) render(host Host, result *Rendering, free int) *Rendering {
+	s := &search{host: host, result: result, taken: map[branch]bool{}}
 	s.pass(t, map[string]bool{})
 	for s.result.Failure == nil && len(s.plans) > 0 {
 		next := slices.IndexFunc(s.plans, func(p plan) bool { return !s.taken[p.turn] })
-		if next < 0 && s.passes >= freePasses {
+		if next < 0 && s.passes >= free {
 			break
 		}
 		if s.passes >= maxPasses {

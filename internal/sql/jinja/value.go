@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,10 +32,22 @@ type Unknown struct {
 func Because(reason string) Unknown { return Unknown{Reason: reason, Key: reason} }
 
 // derive returns the unknown result of an operation on u.
-func (u Unknown) derive(operation string) Unknown {
+func (u Unknown) derive(operation string) Unknown { return u.followedBy(" " + operation) }
+
+// followedBy is derive for an operation that is written right after its operand, as the arguments of a call are.
+func (u Unknown) followedBy(operation string) Unknown {
 	u.subject, u.candidate = "", ""
-	u.Key = u.Key[max(0, len(u.Key)-maxKeyBytes):] + " " + operation[:min(len(operation), maxKeyBytes)]
+	u.Key = shorten(u.Key + shorten(operation))
 	return u
+}
+
+// shorten replaces the end of a long key with a checksum.
+func shorten(key string) string {
+	if len(key) <= maxKeyBytes {
+		return key
+	}
+	const checksumBytes = 12
+	return strings.ToValidUTF8(key[:maxKeyBytes-checksumBytes], "") + "..." + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(key))), 16)
 }
 
 func (u Unknown) harmless() Unknown {
@@ -132,6 +145,8 @@ func describe(v Value) string {
 		return v
 	case int:
 		return strconv.Itoa(v)
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
 	case bool:
 		return strconv.FormatBool(v)
 	case Unknown:
@@ -148,6 +163,14 @@ func describe(v Value) string {
 		return text.String()
 	}
 	return ""
+}
+
+// asOperand is describe with a string in quotes, as a template has it.
+func asOperand(v Value) string {
+	if text, isText := v.(string); isText {
+		return "'" + shorten(text) + "'"
+	}
+	return describe(v)
 }
 
 // asUnknown accepts an unknown value, and a string into which one was printed.
@@ -173,10 +196,16 @@ func IsKnown(v Value) bool {
 func firstUnknown(operation string, operands ...Value) (Unknown, bool) {
 	for _, operand := range operands {
 		if unknown, isUnknown := asUnknown(operand); isUnknown {
-			for _, other := range operands {
-				operation += " " + Unknown{}.derive(describe(other)).Key
+			written := make([]string, len(operands))
+			for i, other := range operands {
+				if written[i] = asOperand(other); is[Unknown](other) && strings.Contains(written[i], " ") {
+					written[i] = "(" + written[i] + ")"
+				}
 			}
-			return Unknown{Reason: unknown.Reason}.derive(operation), true
+			if len(written) == 1 {
+				written = append(written, "()")
+			}
+			return Unknown{Reason: unknown.Reason}.followedBy(strings.Join(written, " "+operation+" ")), true
 		}
 	}
 	return Unknown{}, false
