@@ -17,6 +17,8 @@ const (
 	Alias
 	// Unnested is a view that an explore fills with the elements of an array.
 	Unnested
+	// Queried is a view that an explore takes from its table.
+	Queried
 )
 
 // Definitions returns those of the file, in any order.
@@ -29,6 +31,9 @@ func (f *File) Definitions() (all []Definition) {
 	}
 	for name := range f.unnested {
 		all = append(all, Definition{Unnested, name})
+	}
+	for name := range f.queried {
+		all = append(all, Definition{Queried, name})
 	}
 	return all
 }

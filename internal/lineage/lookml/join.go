@@ -9,19 +9,53 @@ import (
 	"strings"
 )
 
-// unnesting matches the SQL of a join whose rows are the elements of an array.
-var unnesting = regexp.MustCompile(`(?i)\b(unnest|flatten|explode)\s*\(`)
+var (
+	// unnesting matches the start of a call whose rows are the elements of an array.
+	unnesting = regexp.MustCompile(`(?i)\b(unnest|flatten|explode)\s*\($`)
+	// rowsAlias captures the names that follow such a call. Databricks has one for the rows and one for their column.
+	rowsAlias = regexp.MustCompile("(?i)^[\\s)]*(?:with\\s+ordinality\\s+)?(?:as\\s+|(\\w+)\\s+as\\s+)?[\"`]?(\\w+)")
+)
+
+// unnestsAs reports whether the SQL of a join gives a name to the elements of an array.
+func unnestsAs(sql, name string) bool {
+	const reach = 100
+	// open has, for each bracket that is open, whether it belongs to such a call.
+	var open []bool
+	for i, c := range sql {
+		switch last := len(open) - 1; {
+		case c == '(':
+			open = append(open, unnesting.MatchString(sql[max(0, i-reach):i+1]))
+		case c == ')' && last >= 0:
+			if open[last] {
+				m := rowsAlias.FindStringSubmatch(sql[i:min(len(sql), i+reach+len(name))])
+				if m != nil && (strings.EqualFold(m[1], name) || strings.EqualFold(m[2], name)) {
+					return true
+				}
+			}
+			open = open[:last]
+		}
+	}
+	return false
+}
 
 // noteMembers notes what an explore and its joins say of views.
 func (f *File) noteMembers(explore *block) {
 	for _, member := range membersOf(explore) {
-		view := cmp.Or(member.text("from"), nameOf(member))
-		if unnesting.MatchString(member.text("sql")) {
+		view := cmp.Or(member.text("from"), member.text("view_name"), nameOf(member))
+		if unnestsAs(member.text("sql"), nameOf(member)) {
 			f.unnested[view] = true
-		} else if view != nameOf(member) {
+			continue
+		}
+		f.queried[view] = true
+		if view != nameOf(member) {
 			f.aliases[nameOf(member)] = append(f.aliases[nameOf(member)], view)
 		}
 	}
+}
+
+// isOnlyUnnested reports whether explores fill a view from an array, and none takes it from a table.
+func (t *translation) isOnlyUnnested(view string) bool {
+	return t.project.FileWith(Definition{Unnested, view}) != nil && t.project.FileWith(Definition{Queried, view}) == nil
 }
 
 // membersOf returns an explore and its joins.

@@ -1,6 +1,10 @@
 package lookml
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/countersign/countersign/internal/sql/query"
+)
 
 // A template is SQL with Liquid and references in it.
 type template []piece
@@ -122,6 +126,9 @@ func (p *liquidParser) tag(content string, depth int) (_ piece, ending string) {
 		branches := p.branches(depth + 1)
 		if name == "comment" {
 			return piece{}, ""
+		}
+		if name == "for" {
+			branches[0] = append(branches[0], piece{kind: assignment, text: words[1], value: query.Hole, line: p.line})
 		}
 		if name == "case" {
 			branches = branches[min(1, len(branches)-1):]

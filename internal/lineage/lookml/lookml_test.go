@@ -27,6 +27,10 @@ var project = elsewhere{lookml.Parse(`
 constant: schema { value: "app" }
 constant: sign { value: "{% if x %}{% assign factor = -1 %}{% else %}{% assign factor = 1 %}{% endif %}" }
 explore: trips { join: return_trip { from: trips } join: stops { sql: left join unnest(${trips.stops}) as stops ;; } }
+explore: fleet { join: ships { sql: left join ships on ships.id in unnest(fleet.ids) and ships.id > 0 ;; }
+	join: crew { sql: , unnest(fleet.crew) crew ;; }
+	join: cargo { sql: , table(flatten(input => f(fleet.cargo))) cargo ;; } }
+explore: crew {}
 view: trips { sql_table_name: app.trips ;; dimension: price { sql: ${TABLE}.fare ;; } }
 view: audited { extension: required dimension: author {} dimension: at { sql: ${TABLE}.changed_at ;; } }
 view: everything { derived_table: { sql: select * from app.riders ;; } }
@@ -93,6 +97,17 @@ var examples = []struct{ name, text, want string }{
 	{"a column of a join", `view: v { derived_table: { sql: select 1 as n ;; } dimension: a { sql: return_trip.city ;; } }`,
 		"app.trips.city@1"},
 	{"the elements of an array", `view: stops { dimension: name {} }`, ""},
+	{"the elements of a flattened array", `view: cargo { dimension: name {} }`, ""},
+	{"a join that only searches an array", `view: ships { dimension: name {} }`, "ships.name@1"},
+	{"elements that are also a table", `view: crew { dimension: name {} }`, "crew.name@1"},
+	{"combinations", `view: v { derived_table: { sql: {% assign t = 'a' %}{% if p %}{% assign t = 'b' %}{% endif %}
+		select {% if q %} x {% else %} y {% endif %} from {{ t }} ;; } }`, "a.x@2 a.y@2 b.x@2 b.y@2"},
+	{"each table with each field", `view: v { sql_table_name: {% if p %} a {% else %} b {% endif %} ;;
+		dimension: d { sql: {% if q %} x {% else %} y {% endif %} ;; } }`, "a.x@2 a.y@2 b.x@2 b.y@2"},
+	{"too many combinations", `view: t { dimension: d { sql: {% assign c = 'a' %}{% assign c = 'b' %} {{ c }}` +
+		strings.Repeat(" {% if p %} + 1 {% else %} + 2 {% endif %}", 5) + ` ;; } }`, "t.*@1"},
+	{"the variable of a loop", `view: t { dimension: d { sql: {% assign c = 'a' %}{% for c in all %} {{ c }} {% endfor %} ;; } }`,
+		"t.*@1 t.a@1"},
 	{"variables", `view: t { dimension: d { sql: {% if p %}{% assign c = 'a' %}{% else %}{% assign c = "b" %}{% endif %}
 		{% assign n = p._parameter_value | times: 2 %} ${TABLE}.{{ c }} + {{ n }} + {{ n | plus: 1 }} ;; } }`, "t.a@2 t.b@2"},
 	{"a variable of a constant", `view: t { dimension: d { sql: @{sign} a * {{ factor }} ;; } }`, "t.a@1"},

@@ -12,7 +12,9 @@ type File struct {
 	// aliases has the views that explores join under each other name, and unnested those that they fill from an array.
 	aliases  map[string][]string
 	unnested map[string]bool
-	size     int
+	// queried has the views that explores take from their tables.
+	queried map[string]bool
+	size    int
 	// Fault is the first place that is no LookML, or nil. What follows it is read as well as it can be.
 	Fault *Fault
 }
@@ -78,7 +80,7 @@ type parser struct {
 // Parse reads any text, in time that is in proportion to its length.
 func Parse(text string) *File {
 	file := &File{views: map[string]*block{}, constants: map[string]*block{}, size: len(text)}
-	file.aliases, file.unnested = map[string][]string{}, map[string]bool{}
+	file.aliases, file.unnested, file.queried = map[string][]string{}, map[string]bool{}, map[string]bool{}
 	p := parser{file: file, rest: text, line: 1}
 	p.children(&file.root, 0)
 	for _, b := range file.root.children {

@@ -124,7 +124,7 @@ var reserved = map[string]bool{"case": true, "order": true, "group": true, "from
 func (w *writer) table(view *block) {
 	alias := aliasOf(nameOf(view))
 	switch table := w.inherited(view, ownTable); {
-	case table == nil && w.project.FileWith(Definition{Unnested, nameOf(view)}) != nil:
+	case table == nil && w.isOnlyUnnested(nameOf(view)):
 		// The array is read where it is joined, and with it all of its fields.
 		w.write(noTable)
 	case table == nil:
@@ -152,6 +152,12 @@ func (w *writer) writeView(view *block) {
 	w.write("select 1 from ")
 	w.table(view)
 	w.write(" as ", alias, " where true")
+	if table != nil && table.key == "sql_table_name" {
+		// Each table that the view may have is written with each variant of the fields.
+		tables := max(w.variants, 1)
+		w.variant, w.variants = w.variant/tables, 1
+		defer func() { w.variants *= tables }()
+	}
 	fieldsStart := w.sql.Len()
 	views := w.lineage(view)
 	for i, each := range views {

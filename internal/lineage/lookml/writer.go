@@ -68,17 +68,20 @@ type place struct {
 	view      *block
 	alias     string
 	variables variables
+	// combines is set if the variants can take each combination of the choices. If not, they take each branch once.
+	combines bool
 }
 
 // code writes the SQL of a parameter.
 func (w *writer) code(b *block, view *block, alias string) {
-	at := place{b.file, view, alias, variables{}}
+	at := place{file: b.file, view: view, alias: alias, variables: variables{}}
 	w.collect(w.templateOf(b), at.variables, 0)
 	w.codeAt(b, at)
 }
 
 func (w *writer) codeAt(b *block, at place) {
-	at.file = b.file
+	at.file, at.combines = b.file, true
+	at.combines = w.count(w.templateOf(b), at) <= maxVariants
 	w.variants = max(w.variants, w.count(w.templateOf(b), at))
 	w.template(w.templateOf(b), at, w.variant)
 }
@@ -90,28 +93,42 @@ func (t *translation) templateOf(b *block) template {
 	return t.templates[b]
 }
 
-// count returns the number of variants that it takes to write each branch of a template once.
+// count returns the number of variants that a template needs.
 func (w *writer) count(t template, at place) int {
-	most := 1
+	total := 1
 	w.budget -= len(t)
 	for _, p := range t {
-		sum := 0
-		for _, branch := range p.branches {
-			sum += w.count(branch, at)
+		if ways := w.ways(p, at); at.combines {
+			total = min(total*ways, maxVariants+1)
+		} else {
+			total = max(total, ways)
 		}
-		if p.kind == parameter {
-			sum = len(w.values(p.text, at.view))
-		}
-		if p.kind == variable {
-			sum = len(at.variables[p.text])
-		}
-		most = max(most, sum)
 	}
-	return most
+	return total
 }
 
-func (w *writer) template(t template, at place, variant int) {
+// ways returns the number of variants that a piece needs.
+func (w *writer) ways(p piece, at place) int {
+	sum := 0
+	for _, branch := range p.branches {
+		sum += w.count(branch, at)
+	}
+	if p.kind == parameter {
+		sum = len(w.values(p.text, at.view))
+	}
+	if p.kind == variable {
+		sum = len(at.variables[p.text])
+	}
+	return max(sum, 1)
+}
+
+func (w *writer) template(t template, at place, rest int) {
 	for _, p := range t {
+		variant := rest
+		if at.combines {
+			ways := w.ways(p, at)
+			variant, rest = rest%ways, rest/ways
+		}
 		w.moveTo(at.file, p.line)
 		switch p.kind {
 		case plain:
@@ -125,7 +142,11 @@ func (w *writer) template(t template, at place, variant int) {
 			values := w.values(p.text, at.view)
 			w.write(values[min(variant, len(values)-1)])
 		case variable:
-			w.oneOf(at.variables[p.text], variant)
+			if values := at.variables[p.text]; at.combines || len(values) == 1 {
+				w.oneOf(values, variant)
+			} else {
+				w.write(query.Hole)
+			}
 		case number:
 			w.oneOf([]string{noColumn}, variant)
 		case assignment:
