@@ -26,12 +26,15 @@ func (s Search) Finds(name string) bool {
 
 // Include reports whether a path is one of the inputs, by name or through a search.
 func (in Inputs) Include(name string) bool {
+	if in.Paths[name] {
+		return true
+	}
 	for s := range in.Searches {
 		if s.Finds(name) {
 			return true
 		}
 	}
-	return in.Paths[name]
+	return false
 }
 
 // Add merges other into the inputs.

@@ -111,6 +111,8 @@ func (d *dbtContext) contextValue(name string) jinja.Value {
 		return jinja.Func(func(c *jinja.Call) jinja.Value { return d.ask(c, c.Text(c.Argument(0, "sql", ""))) })
 	case "statement":
 		return jinja.Func(func(c *jinja.Call) jinja.Value { d.ask(c, c.Body()); return "" })
+	case "set_sql_header":
+		return jinja.Func(func(c *jinja.Call) jinja.Value { d.noteHooks(c, c.Body()); return "" })
 	case "load_result":
 		return constant(warehouseAnswer)
 	case "load_relation", "load_cached_relation":

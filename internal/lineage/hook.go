@@ -1,9 +1,12 @@
 package lineage
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/format/dbt"
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/sql/jinja"
 )
@@ -14,28 +17,39 @@ type hook struct {
 	line     int
 }
 
-// isHookKey reports whether a setting holds hooks. dbt takes each name with hyphens and with underscores.
+// isHookKey reports whether a setting holds hooks, or the header that runs before a model.
+// dbt takes each name with hyphens and with underscores.
 func isHookKey(key string) bool {
 	switch strings.ReplaceAll(strings.TrimPrefix(key, "+"), "_", "-") {
-	case "pre-hook", "post-hook", "on-run-start", "on-run-end":
+	case "pre-hook", "post-hook", "on-run-start", "on-run-end", "sql-header":
 		return true
 	}
 	return false
 }
 
-// hooksIn returns the hooks of a dbt_project.yml or a property file, at any depth.
-func hooksIn(n *document.Node) (hooks []hook) {
+// hooksOf returns the hooks of a dbt_project.yml or a property file.
+func hooksOf(name string, doc *document.Node) []hook {
+	if path.Base(name) != dbt.ProjectFile {
+		return hooksIn(doc, "columns", "meta", "vars")
+	}
+	// Below the top, a key without a plus may be the name of a folder.
+	blocks := slices.DeleteFunc(slices.Clone(doc.Entries()), func(e document.Entry) bool { return e.Key == "vars" })
+	return hooksIn(document.MapOf(contract.Start(name), blocks), "+meta")
+}
+
+// hooksIn returns the hooks at any depth, other than under some keys.
+func hooksIn(n *document.Node, skipped ...string) (hooks []hook) {
 	if n.Kind() == document.List {
 		for _, item := range n.Items() {
-			hooks = append(hooks, hooksIn(item)...)
+			hooks = append(hooks, hooksIn(item, skipped...)...)
 		}
 	}
 	for _, e := range n.Entries() {
-		switch key := strings.TrimPrefix(e.Key, "+"); {
-		case isHookKey(key):
+		switch {
+		case isHookKey(e.Key):
 			hooks = append(hooks, statedHooks(e.Value)...)
-		case key != "columns" && key != "meta" && key != "vars":
-			hooks = append(hooks, hooksIn(e.Value)...)
+		case !slices.Contains(skipped, e.Key):
+			hooks = append(hooks, hooksIn(e.Value, skipped...)...)
 		}
 	}
 	return hooks
@@ -74,6 +88,12 @@ func (d *dbtContext) noteHooks(c *jinja.Call, value jinja.Value) {
 func (u *union) addHooks(hooks []hook) {
 	d := u.context
 	for _, h := range hooks {
+		if reason, hasHole := u.holes.In(h.template); hasHole {
+			// An unknown macro has written a part of the hook, while the model's own template was rendered.
+			written := &union{context: d, query: &Query{Unknown: []Unknown{{reason, h.line}}}}
+			written.finish(u.handed)
+			u.addAtLine(written.query, h.line)
+		}
 		named := len(d.relations)
 		d.sideQueries = nil
 		own := &union{context: d, query: &Query{}}

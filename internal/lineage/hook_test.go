@@ -32,6 +32,15 @@ func TestHooksAndSnapshotsInYAML(t *testing.T) {
 			files{"models/m.sql": "id <- ref:stg_trips(id) @1"}},
 		{"unknown macro in a hook", files{"models/m.sql": "{{ config(post_hook=\"{{ kit.copy(ref('stg_trips')) }}\") }} select 1 as id"},
 			files{"models/m.sql": "id <- ref:stg_trips(*) ! the macro kit.copy is not in the repository @1"}},
+		{"hook that an unknown macro writes", files{"models/m.sql": "{{ config(post_hook=kit.copy(ref('stg_trips'))) }} select 1 as id"},
+			files{"models/m.sql": "id <- ref:stg_trips(*) ! the macro kit.copy is not in the repository @1"}},
+		{"hooks outside the transaction", files{"models/m.sql": "{{ config(pre_hook=before_begin('select a from t'), " +
+			"post_hook=after_commit('select b from t')) }} select 1 as id"}, files{"models/m.sql": "id <- t(a b) @1"}},
+		{"headers", files{"models/m.sql": "{{ config(sql_header='select a from t;') }}" +
+			"{% call set_sql_header(config) %}select b from t;{% endcall %} select 1 as id"}, files{"models/m.sql": "id <- t(a b) @1"}},
+		{"folder that is called as a setting", files{"dbt_project.yml": "name: harbour\nvars: {post_hook: select a from t}\n" +
+			"models: {harbour: {meta: {+post-hook: select b from t}, +meta: {post-hook: select c from t}}}"},
+			files{"dbt_project.yml": "? <- t(b) @3"}},
 		{"hook in a property file", files{"models/m.yml": "models:\n- name: m\n  config:\n    pre_hook:\n    - sql: " + audit},
 			files{"models/m.yml": "? <- source:ops.trips(fare) @5"}},
 		{"hooks of the project", files{"dbt_project.yml": "name: harbour\nmodels:\n  harbour:\n    +post-hook: " + audit +

@@ -6,7 +6,7 @@ import (
 )
 
 // OwnTables is the set of tables that a repository creates for itself. Many a service has its own users or orders, and its queries of
-// those read nobody's contract.
+// those read nobody's contract. A table that the repository also drops is false.
 type OwnTables map[ownTable]bool
 
 type ownTable struct{ schema, table string }
@@ -15,13 +15,30 @@ type ownTable struct{ schema, table string }
 var ofTests = regexp.MustCompile(`(?i)(^|[/_.-])(tests?|testdata|testing|specs?|fixtures?|mocks?|stubs?|e2e|examples?|samples?|seeds?|` +
 	`dev|local|docker|initdb|init)([/_.-]|$)`)
 
-// Add adds the tables that a file creates, unless the file serves tests.
-func (own OwnTables) Add(file string, created []Relation) {
-	if len(created) == 0 || ofTests.MatchString(path.Dir(file)) {
+// ofUndoing matches a file that takes a migration back, and so does not usually run.
+var ofUndoing = regexp.MustCompile(`(?i)(^|[/_.-])(down|downgrade|undo|revert|rollback)([/_.-]|$)|(^|/)U\d[^/]*__[^/]*$`)
+
+// Add adds the tables that a file creates, unless the file serves tests. A table that any file drops without creating it is not safely
+// the repository's own, since the order in which files run is not known.
+func (own OwnTables) Add(file string, created, dropped []Relation) {
+	if len(created)+len(dropped) == 0 || ofTests.MatchString(path.Dir(file)) {
 		return
 	}
+	isCreated := map[ownTable]bool{}
 	for _, r := range created {
-		own[asOwnTable(r)] = true
+		table := asOwnTable(r)
+		if _, isDecided := own[table]; !isDecided {
+			own[table] = true
+		}
+		isCreated[table] = true
+	}
+	if ofUndoing.MatchString(file) {
+		return
+	}
+	for _, r := range dropped {
+		if !isCreated[asOwnTable(r)] {
+			own[asOwnTable(r)] = false
+		}
 	}
 }
 

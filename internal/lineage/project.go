@@ -141,17 +141,27 @@ func (l lookup) roleOf(name string) (*project, role) {
 
 // folderSetting returns the innermost setting that dbt_project.yml has for a model's file, or nil.
 func (p *project) folderSetting(name, key string) *document.Node {
-	i := slices.IndexFunc(p.folders.Models, func(folder string) bool { return tree.IsBelow(name, folder) })
+	return p.settingIn("models", p.folders.Models, name, dbt.NameOf(name), key, document.Scalar)
+}
+
+// snapshotSetting is folderSetting for a snapshot, which may share its file with others.
+func (p *project) snapshotSetting(file, snapshot, key string, kind document.Kind) *document.Node {
+	return p.settingIn("snapshots", slices.Concat(p.folders.Snapshots, p.folders.Models), file, snapshot, key, kind)
+}
+
+// settingIn returns the innermost setting of some kind that a block has for a resource, whose file lies in one of some folders.
+func (p *project) settingIn(block string, folders dbt.Paths, file, resource, key string, kind document.Kind) *document.Node {
+	i := slices.IndexFunc(folders, func(folder string) bool { return tree.IsBelow(file, folder) })
 	if i < 0 {
 		return nil
 	}
-	steps := strings.Split(strings.TrimPrefix(name, p.folders.Models[i]+"/"), "/")
-	steps[len(steps)-1] = dbt.NameOf(name)
+	steps := strings.Split(strings.TrimPrefix(file, folders[i]+"/"), "/")
+	steps[len(steps)-1] = resource
 	var found *document.Node
 	level := p.settings
-	for _, step := range append([]string{"models", p.name}, steps...) {
+	for _, step := range append([]string{block, p.name}, steps...) {
 		level = at(level, step)
-		if setting := cmp.Or(at(level, "+"+key), at(level, key)); setting.Kind() == document.Scalar {
+		if setting := cmp.Or(at(level, "+"+key), at(level, key)); setting.Kind() == kind {
 			found = setting
 		}
 	}

@@ -50,13 +50,13 @@ func (l lookup) propertiesIn(name string) *properties {
 	})
 }
 
-var readingKey = regexp.MustCompile(`(?m)^[^#\n]*(relation|[-_]hook|on-run-(start|end))['"]?\s*:`)
+var readingKey = regexp.MustCompile(`(?m)^[^#\n]*(relation|[-_]hook|sql_header|on-run-(start|end))['"]?\s*:`)
 
 func newProperties(name string, c content) *properties {
 	doc := parseYAML(name, c)
 	p := &properties{sources: map[sourceName]sourceTable{}, models: map[string][]modelEntry{}, byFile: map[string]modelEntry{}}
 	p.mayHideReads = doc == nil && readingKey.MatchString(c.text)
-	p.path, p.hooks, p.snapshots = name, hooksIn(doc), dbt.SnapshotsOf(doc)
+	p.path, p.hooks, p.snapshots = name, hooksOf(name, doc), dbt.SnapshotsOf(doc)
 	for _, source := range at(doc, "sources").Items() {
 		p.addSource(source)
 	}

@@ -23,6 +23,10 @@ type Query struct {
 	Reads []Read
 	// Creates has the tables and views that the file's statements create.
 	Creates []Relation
+	// Drops has those that they drop or rename.
+	Drops []Relation
+	// OtherNames is set if words after # or // were only taken for a comment. It has the names of the outputs if they are code.
+	OtherNames []string
 	// Unknown lists what could not be resolved. Each such place has set All on the reads that it may concern.
 	Unknown []Unknown
 	// Inputs are the other files that the result depends on, however indirectly, such as macros and upstream models. They are sorted,
@@ -37,6 +41,8 @@ type Column struct {
 	Name string `json:"name"`
 	// Spelling is that of a query.Output. Two outputs of one Name are different columns if each has a Spelling, and those differ.
 	Spelling string `json:"-"`
+	// MayBeBare is set if the Spelling has quotes, and still may mean the column of the bare name.
+	MayBeBare bool `json:"-"`
 	// Path is empty unless the place lies in another file than the query, as where a star passes on a column of an upstream model.
 	Path string `json:"path,omitempty"`
 	Line int    `json:"line"`

@@ -25,7 +25,7 @@ type relation struct {
 	path    string
 	columns []Column
 	// indexOf has the index of each of the columns, once origin has needed it.
-	indexOf map[string]int
+	indexOf map[string][]int
 }
 
 var (
@@ -241,7 +241,7 @@ func (d *dbtContext) columnsInRelation(c *jinja.Call) jinja.Value {
 			continue
 		}
 		name := known.Name
-		if exact, isQuoted := strings.CutPrefix(known.Spelling, `"`); isQuoted {
+		if exact, isQuoted := strings.CutPrefix(known.Spelling, `"`); isQuoted && !known.MayBeBare {
 			name = strings.TrimSuffix(exact, `"`)
 		} else if d.warehouse == "snowflake" {
 			name = strings.ToUpper(name)

@@ -30,13 +30,15 @@ func (l lookup) resolveSnapshot(p *project, file string, s dbt.Snapshot) *resolu
 		l.dependOn(file)
 		d := l.newContext(p, file)
 		found := &resolution{Query: Query{Path: file, Project: p.name, Model: s.Name}, inputs: l.inputs}
-		found.table = d.setting(at(s.Config, "alias").Text(), false)
-		found.Disabled = strings.EqualFold(at(s.Config, "enabled").Text(), "false")
+		setting := func(key string) string {
+			return cmp.Or(at(s.Config, key), p.snapshotSetting(file, s.Name, key, document.Scalar)).Text()
+		}
+		found.table, found.Disabled = d.setting(setting("alias"), false), strings.EqualFold(setting("enabled"), "false")
 		u := &union{context: d, query: &found.Query}
 		u.addTemplate("select * from {{ " + strings.Trim(s.Relation, "{} \n") + " }}")
 		u.finish(d.relations)
-		d.config.Set(hardDeletesKey, at(s.Config, hardDeletesKey).Text())
-		d.config.Set(metaColumnsKey, textsByKey(at(s.Config, metaColumnsKey)))
+		d.config.Set(dbt.HardDeletesKey, at(s.Config, dbt.HardDeletesKey).Text())
+		d.config.Set(dbt.MetaColumnsKey, textsByKey(at(s.Config, dbt.MetaColumnsKey)))
 		d.addSnapshotColumns(found)
 		return found
 	})
@@ -50,28 +52,26 @@ func textsByKey(n *document.Node) *jinja.Dict {
 	return dict
 }
 
-// The settings that decide which columns dbt adds to a snapshot.
-const (
-	hardDeletesKey = "hard_deletes"
-	metaColumnsKey = "snapshot_meta_column_names"
-)
-
-// addSnapshotColumns adds the columns that dbt keeps in a snapshot beside those of its query.
+// addSnapshotColumns adds the columns that dbt keeps in a snapshot beside those of its query. Its own settings go before the project's.
 func (d *dbtContext) addSnapshotColumns(found *resolution) {
 	if found.Outputs == nil {
 		return
 	}
 	names := []string{"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to"}
-	if d.configured(hardDeletesKey) == "new_record" {
+	inherited := func(key string, kind document.Kind) *document.Node {
+		return d.home.snapshotSetting(d.path, found.Model, key, kind)
+	}
+	if cmp.Or(d.configured(dbt.HardDeletesKey), inherited(dbt.HardDeletesKey, document.Scalar).Text()) == "new_record" {
 		names = append(names, "dbt_is_deleted")
 	}
-	setting, _ := d.config.Get(metaColumnsKey)
+	setting, _ := d.config.Get(dbt.MetaColumnsKey)
 	for _, name := range names {
+		var own string
 		if renamed, isDict := setting.(*jinja.Dict); isDict {
 			stated, _ := renamed.Get(name)
-			other, _ := stated.(string)
-			name = cmp.Or(strings.ToLower(other), name)
+			own, _ = stated.(string)
 		}
+		name = strings.ToLower(cmp.Or(own, at(inherited(dbt.MetaColumnsKey, document.Map), name).Text(), name))
 		if !slices.ContainsFunc(found.Outputs, func(c Column) bool { return c.Name == name }) {
 			found.Outputs = append(found.Outputs, Column{Name: name, Line: 1})
 		}

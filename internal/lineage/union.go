@@ -169,7 +169,12 @@ func (u *union) add(t text) (outputs []Column) {
 		if write.Creates {
 			u.query.Creates = append(u.query.Creates, relationOf(write.Name).Relation)
 		}
+		if write.Drops {
+			u.query.Drops = append(u.query.Drops, relationOf(write.Name).Relation)
+		}
 	}
+	u.query.OtherNames = append(u.query.OtherNames, result.OtherNames...)
+	taken := map[takenColumn]int{}
 	for _, output := range result.Outputs {
 		c := Column{Name: strings.Clone(output.Name), Line: t.line(output.Offset)}
 		if !jinja.IsKnown(c.Name) {
@@ -177,29 +182,39 @@ func (u *union) add(t text) (outputs []Column) {
 		}
 		// A warehouse that only this pass has assumed must not decide how names are spelt.
 		if d.warehouse != "" || t.warehouse == "" {
-			c.Spelling = strings.Clone(output.Spelling)
+			c.Spelling, c.MayBeBare = strings.Clone(output.Spelling), output.MayBeBare
 		}
 		if output.From != nil {
-			c = relationOf(*output.From).origin(c)
+			from := takenColumn{relationOf(*output.From), c.Name}
+			c = from.relation.origin(c, taken[from])
+			taken[from]++
 		}
 		outputs = append(outputs, c)
 	}
 	return outputs
 }
 
-// origin returns the place that names a column which a star has taken from the relation.
-func (r *relation) origin(c Column) Column {
+// A takenColumn is a name that a star takes from a relation.
+type takenColumn struct {
+	relation *relation
+	name     string
+}
+
+// origin returns the place that names a column which a star has taken from the relation. Several columns may differ only in
+// letter case, so it needs to know how many of that name were taken earlier.
+func (r *relation) origin(c Column, earlier int) Column {
 	if r.path == "" {
 		return c
 	}
 	if r.indexOf == nil {
-		r.indexOf = make(map[string]int, len(r.columns))
-		for i, own := range slices.Backward(r.columns) {
-			r.indexOf[own.Name] = i
+		r.indexOf = make(map[string][]int, len(r.columns))
+		for i, own := range r.columns {
+			r.indexOf[own.Name] = append(r.indexOf[own.Name], i)
 		}
 	}
-	if i, isThere := r.indexOf[c.Name]; isThere {
-		c.Path, c.Line, c.Spelling = cmp.Or(r.columns[i].Path, r.path), r.columns[i].Line, r.columns[i].Spelling
+	if indexes := r.indexOf[c.Name]; len(indexes) > 0 {
+		c = r.columns[indexes[earlier%len(indexes)]]
+		c.Path = cmp.Or(c.Path, r.path)
 	}
 	return c
 }

@@ -57,7 +57,7 @@ func Units(files tree.Tree) []Unit {
 }
 
 // edition must be raised by a release that reads queries differently, so that an index reads them anew at their repository's next push.
-const edition = 2
+const edition = 3
 
 // Digest changes whenever a file of the unit is added, removed, renamed or edited.
 func (u Unit) Digest() string {
@@ -83,7 +83,8 @@ func (r *Reader) Reached(ctx context.Context, changed []string) ([]string, error
 		_, isQuery := slices.BinarySearch(paths, name)
 		isMacro := !isQuery && format.IsSQL(name)
 		hasSources := isYAML(name) && r.has(name) && strings.Contains(l.text(name).text, "sources:")
-		if isMacro || hasSources || path.Base(name) == dbt.ProjectFile || document.HasEnding(name, lookMLEnding) {
+		isSettings := path.Base(name) == dbt.ProjectFile || path.Base(name) == dbt.VariablesFile
+		if isMacro || hasSources || isSettings || document.HasEnding(name, lookMLEnding) {
 			shared = append(shared, name)
 		}
 		isReached[name] = true

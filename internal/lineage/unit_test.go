@@ -34,3 +34,13 @@ func TestUnitsHoldTheFilesThatCanDependOnEachOther(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestVariablesReachTheirProject(t *testing.T) {
+	r := lineage.NewReader(tree.Of(files{
+		"dbt/dbt_project.yml": "name: shop", "dbt/vars.yml": "vars: {t: a}", "dbt/models/m.sql": "select 1 from {{ var('t') }}",
+		"report.sql": "select 1 from b",
+	}), lineage.Options{})
+	if got, err := r.Reached(t.Context(), []string{"dbt/vars.yml"}); err != nil || !slices.Equal(got, []string{"dbt/models/m.sql"}) {
+		t.Errorf("got %q and %v", got, err)
+	}
+}

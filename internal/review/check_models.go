@@ -39,6 +39,12 @@ func (m unresolvedModel) warning() contract.Problem {
 		Code: contract.UnresolvedModel, Warning: true, Pos: contract.Start(m.code),
 		Remedy: "Make sure that it keeps the columns which its consumers read. To have that checked, name them in its last `select`.",
 	}
+	if m.isResolved() {
+		p.Message = fmt.Sprintf("The code of %s loses the column %s, unless `#` or `//` starts a comment in its warehouse.",
+			quote(m.old.Label()), quote(m.droppedIfCode()))
+		p.Remedy = "Make sure that it keeps the columns which its consumers read. To have that checked, write `as` before each alias."
+		return p
+	}
 	when, q := "", m.next
 	switch {
 	case resolves(m.next):

@@ -75,7 +75,10 @@ func (a *adoption) adopt(ctx context.Context, p modelPair, b build) (modelPair, 
 		return p, nil // a disabled model has no table
 	case !b.isResolved():
 		return a.adoptUnresolved(ctx, p, b)
-	case p.Old == p.New && len(b.dropped()) == 0:
+	case b.droppedIfCode() != "":
+		a.models.unresolved = append(a.models.unresolved, unresolvedModel{old: p.Old, code: p.New.Code, build: b})
+	}
+	if p.Old == p.New && len(b.dropped()) == 0 {
 		return p, nil
 	}
 	was, is := fieldsByColumn(p.Old), fieldsByColumn(p.New)

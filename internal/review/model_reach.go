@@ -41,6 +41,17 @@ func (b build) dropped() []lineage.Column {
 	return slices.DeleteFunc(slices.Clone(b.old.Outputs), func(c lineage.Column) bool { return isUnnamed(c) || kept[c.Name] })
 }
 
+// droppedIfCode returns a column that is lost only if what was taken for a comment is code, or "". Both sides must resolve.
+func (b build) droppedIfCode() string {
+	gave, gives := namesOfOutputs(b.old), namesOfOutputs(b.next)
+	for _, name := range b.old.OtherNames {
+		if !gave[name] && !gives[name] && !positionalName.MatchString(name) && !slices.Contains(b.next.OtherNames, name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // positionalName is what lineage calls a column whose name is left to the warehouse.
 var positionalName = regexp.MustCompile(`^_col\d+$`)
 
@@ -76,6 +87,8 @@ type modelSearch struct {
 	causes map[string]bool
 	// dependencies are all that the result depends on.
 	dependencies format.Inputs
+	// isNoted has the files that are known to be among the dependencies. Each model of a chain names all before it again.
+	isNoted map[string]bool
 }
 
 // newModelSearch returns nil if there are no dbt models. A file outside their projects, such as a package's macro, can alter them too.
@@ -87,7 +100,7 @@ func newModelSearch(s *sides) (*modelSearch, error) {
 	options := lineage.Options{Warehouse: warehouseOf(s.old.Contracts(), s.policies.base.Policy)}
 	m := &modelSearch{
 		sides: s, options: options, before: lineage.NewReader(s.beforeFiles, options), after: lineage.NewReader(s.afterFiles, options),
-		pairs: map[string][]modelPair{}, builds: map[string]build{}, causes: map[string]bool{},
+		pairs: map[string][]modelPair{}, builds: map[string]build{}, causes: map[string]bool{}, isNoted: map[string]bool{},
 	}
 	edited := discover.Pair(without(old, proposed), without(proposed, old)).Pairs
 	for _, p := range slices.Concat(edited, unchanged(without(old, without(old, proposed)))) {
@@ -282,9 +295,10 @@ func (m *modelSearch) resolve(ctx context.Context, code string) (b build, err er
 		m.dependencies.Add(layout.Inputs())
 	}
 	for _, name := range slices.Concat(inputsOf(b.old), inputsOf(b.next)) {
-		if !m.dependencies.Include(name) {
+		if !m.isNoted[name] && !m.dependencies.Include(name) {
 			m.dependencies.Add(format.Inputs{Paths: map[string]bool{name: true}})
 		}
+		m.isNoted[name] = true
 	}
 	return b, nil
 }

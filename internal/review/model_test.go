@@ -3,9 +3,11 @@ package review_test
 import (
 	"errors"
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/testkit/formattest"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -56,5 +58,42 @@ func TestOnlyTheModelsThatAreReachedAreResolved(t *testing.T) {
 	// A failed fetch must not pass for SQL that does not resolve.
 	if err := assess(map[string]string{"dbt/models/by_area.sql": "select * from {{ ref('regions') }}\n"}); !errors.Is(err, errFetch) {
 		t.Errorf("an edit of the seed's model: %v", err)
+	}
+}
+
+func TestEditsThatTakeAColumnOutOfAModel(t *testing.T) {
+	const (
+		own, upstream, project = "dbt/models/by_area.sql", "dbt/models/u.sql", "dbt/dbt_project.yml"
+		public, removed        = "{{ config(access='public') }}\n", "major field-removed"
+		settings               = "name: shop\nsnapshots: {shop: {s: {@}}}"
+	)
+	for _, c := range []struct{ file, text, before, after, want string }{
+		{own, public + "select a as @ from t", `"Amount"`, `"AMOUNT"`, removed},
+		{own, public + "select a as @ from t", `"amount"`, `"AMOUNT"`, removed},
+		{own, public + "select a as @ from t", `"amount"`, `"Amount"`, removed},
+		{own, public + "select a as @ from t", `"AMOUNT"`, "amount", ""},
+		{own, public + "select a as @ from t", "amount", `"amount"`, ""},
+		{upstream, `select a as "Amount"@ from t`, ", b as amount", "", removed},
+		{own, public + "select a,\n flags # mask @\nfrom t", "bits", "other", "warning unresolved-model"},
+		{own, public + "select a@,\n flags # mask bits\nfrom t", "", ", b", ""},
+		{project, settings, "", "+snapshot_meta_column_names: {dbt_valid_to: until}", removed},
+		{project, settings, "+hard_deletes: new_record", "", removed},
+		{project, settings, "", "+tags: [a]", ""},
+	} {
+		side := func(part string) tree.Tree {
+			files := map[string]string{
+				own: public + "select * from {{ ref('s') }}", upstream: "select a from t",
+				"dbt/snapshots/s.yml": "snapshots: [{name: s, relation: ref('u')}]",
+			}
+			files[c.file] = strings.ReplaceAll(c.text, "@", part)
+			return dbtProject(files)
+		}
+		a, err := review.Assess(t.Context(), review.Input{Base: side(c.before), MergeBase: side(c.before), Head: side(c.after)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := formattest.Outcome(a); got != c.want {
+			t.Errorf("%s to %s: got %q, want %q", c.before, c.after, got, c.want)
+		}
 	}
 }

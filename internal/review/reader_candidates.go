@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/countersign/countersign/internal/lineage"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -16,11 +17,27 @@ func (rf *readerFinder) candidates(ctx context.Context, keys []string) ([]string
 	if err != nil {
 		return nil, err
 	}
-	paths = slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return !mayName(rf.change.sides.afterFiles[name], keys) })
+	paths = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		if read, isResolved := rf.keysRead[name]; isResolved {
+			return !intersect(read, keys)
+		}
+		return !mayName(rf.change.sides.afterFiles[name], keys)
+	})
 	for _, key := range keys {
 		paths = union(paths, rf.indexedPaths[key])
 	}
 	return paths, nil
+}
+
+// noteKeysRead remembers what some queries read after the merge, so that they are no candidates for the contracts that they do not.
+func (rf *readerFinder) noteKeysRead(queries []*lineage.Query) {
+	for _, q := range queries {
+		var keys []string
+		for _, read := range q.Reads {
+			keys = append(keys, read.Relation.Keys()...)
+		}
+		rf.keysRead[q.Path] = keys
+	}
 }
 
 // unknownToIndex returns the queries that may read other relations after the merge than the index says. Without an index, that is all

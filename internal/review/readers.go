@@ -31,6 +31,8 @@ type readerFinder struct {
 	// indexedPaths has, by key, the files of this repository that the index lists.
 	indexedPaths map[string][]string
 	known        map[*contract.Contract][]consumers.Reader
+	// keysRead has, by path, the keys of all that a query which was resolved reads after the merge.
+	keysRead map[string][]string
 }
 
 func newReaderFinder(c *change) *readerFinder {
@@ -45,7 +47,7 @@ func newReaderFinder(c *change) *readerFinder {
 		onBase:     onBase,
 		afterMerge: sync.OnceValue(func() *lineage.Reader { return readerOf(c.sides.afterFiles, onBase()) }),
 		elsewhere:  map[string][]consumers.Reading{}, indexedPaths: map[string][]string{},
-		known: map[*contract.Contract][]consumers.Reader{},
+		known: map[*contract.Contract][]consumers.Reader{}, keysRead: map[string][]string{},
 	}
 }
 
@@ -159,6 +161,9 @@ func (rf *readerFinder) inFiles(
 	queries, err := resolve(ctx, resolver, slices.DeleteFunc(paths, p.Ignore.Match))
 	if err != nil || len(queries) == 0 {
 		return nil, err
+	}
+	if resolver == rf.afterMerge() {
+		rf.noteKeysRead(queries)
 	}
 	rules, err := rf.codeOwners()
 	if err != nil {

@@ -63,7 +63,7 @@ func (x *queryIndex) add(t *testing.T, home contract.Home, files tree.Tree) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		own.Add(path, q.Creates)
+		own.Add(path, q.Creates, q.Drops)
 		readings = append(readings, consumers.ReadingsOf(q)...)
 	}
 	for _, r := range readings {

@@ -28,6 +28,8 @@ type QueryFile struct {
 	// Creates has the tables that the file creates, and OwnTables those that it reads and that a file of its repository creates.
 	Creates   []lineage.Relation `json:"creates,omitempty"`
 	OwnTables []lineage.Relation `json:"own_tables,omitempty"`
+	// Drops has the tables that the file drops or renames.
+	Drops []lineage.Relation `json:"drops,omitempty"`
 }
 
 // QueryFiles are the query files of one repository, by path.
@@ -52,7 +54,7 @@ func (f QueryFile) readsOf(isWanted func(key string) bool) []lineage.Read {
 
 // meaningFor returns the file as far as it bears on the verdicts about the relations of one key. Lines do not.
 func (f QueryFile) meaningFor(key string) QueryFile {
-	f.Unit, f.Creates = "", nil
+	f.Unit, f.Creates, f.Drops = "", nil, nil
 	f.Reads = f.readsOf(func(other string) bool { return other == key })
 	for i, read := range f.Reads {
 		f.Reads[i] = lineage.Read{Relation: read.Relation, All: read.All}

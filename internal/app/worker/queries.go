@@ -72,6 +72,7 @@ func resolveQueries(ctx context.Context, files tree.Tree, entries store.QueryFil
 		}
 		if entry, isListed := entries[name]; isListed && query != nil && !query.Disabled {
 			entry.Project, entry.Model, entry.Reads, entry.Creates = query.Project, query.Model, query.Reads, query.Creates
+			entry.Drops = query.Drops
 			entries[name] = entry
 		}
 	}
@@ -82,7 +83,7 @@ func resolveQueries(ctx context.Context, files tree.Tree, entries store.QueryFil
 func markOwnTables(entries store.QueryFiles) {
 	own := lineage.OwnTables{}
 	for _, entry := range entries {
-		own.Add(entry.Path, entry.Creates)
+		own.Add(entry.Path, entry.Creates, entry.Drops)
 	}
 	for name, entry := range entries {
 		entry.OwnTables = nil

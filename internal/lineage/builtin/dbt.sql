@@ -54,4 +54,7 @@ string_agg({{ measure }}, {{ delimiter_text }} {{ order_by_clause or '' }})
 {% macro intersect() %}intersect{% endmacro %}
 
 {% macro should_full_refresh() %}{{ return(flags.FULL_REFRESH) }}{% endmacro %}
-{% macro set_sql_header(config) %}{% endmacro %}
+{% macro before_begin(sql) %}{{ sql }}{% endmacro %}
+{% macro in_transaction(sql) %}{{ sql }}{% endmacro %}
+{% macro after_commit(sql) %}{{ sql }}{% endmacro %}
+{% macro make_hook_config(sql, inside_transaction) %}{{ sql }}{% endmacro %}

@@ -3,6 +3,7 @@ package query
 // This file tells // and # as the marks of comments from the same marks as operators, as in DuckDB's "a // 2" and PostgreSQL's "a # b".
 
 import (
+	"sort"
 	"strings"
 
 	"github.com/countersign/countersign/internal/sql"
@@ -48,10 +49,7 @@ func canAllBeComments(tokens []sql.Token) bool {
 		if after == i {
 			continue
 		}
-		nextLine := after
-		for nextLine < len(tokens) && tokens[nextLine].Line == tokens[i].Line {
-			nextLine++
-		}
+		nextLine := max(after, lineEnd(tokens, i))
 		operand, following := tokenAt(tokens, after), tokenAt(tokens, nextLine)
 		isPath := tokens[after-1].Is(">") && tokens[i].End() == tokens[i+1].Offset
 		isCalculation := operand.Kind == sql.Number && tokenAt(tokens, after+1).Is("as")
@@ -67,6 +65,11 @@ func canAllBeComments(tokens []sql.Token) bool {
 	return hasMark
 }
 
+// lineEnd returns the index after the last token on the line of the one at i.
+func lineEnd(tokens []sql.Token, i int) int {
+	return i + sort.Search(len(tokens)-i, func(n int) bool { return tokens[i+n].Line > tokens[i].Line })
+}
+
 // isHashPosition recognises the # of DuckDB's #3, which is the third column, where an operand is due.
 func isHashPosition(tokens []sql.Token, i int) bool {
 	last, number, next := tokenAt(tokens, i-1), tokenAt(tokens, i+1), tokenAt(tokens, i+2)
@@ -76,10 +79,11 @@ func isHashPosition(tokens []sql.Token, i int) bool {
 	return i > 0 && !endsOperand(last) && !last.Is(";") && !next.Is(":") && (isKeywordToken(next) || !startsWithTwoWords(tokens, i+2))
 }
 
-// hasProse reports whether two words follow some // or #. That is mostly a comment, and hardly ever an operand with its alias.
+// hasProse reports whether two words follow some // or #. That is mostly a comment, and hardly ever an operand with its alias,
+// unless the line ends in a comma.
 func hasProse(tokens []sql.Token) bool {
 	for i := range tokens {
-		if after := markEnd(tokens, i); after > i && startsWithTwoWords(tokens, after) {
+		if after := markEnd(tokens, i); after > i && startsWithTwoWords(tokens, after) && !tokens[lineEnd(tokens, i)-1].Is(",") {
 			return true
 		}
 	}

@@ -42,6 +42,8 @@ type Name struct {
 type Result struct {
 	// Outputs are the columns of the last query, in order. They are nil if they are not known, or if there is no query.
 	Outputs []Output
+	// OtherNames is set if words after # or // were only taken for a comment. It has the names of the outputs if they are code.
+	OtherNames []string
 	// Reads has each relation once, in the order of first mention.
 	Reads []Read
 	// Writes has the relations that are created or changed, other than temporary ones.
@@ -55,9 +57,10 @@ type Output struct {
 	// Name is in lower case. A column that the query leaves unnamed is called by its position, from _col0 on.
 	Name string
 	// Spelling tells apart names that differ only in letter case, as they can in Snowflake and PostgreSQL. It is the Name if that
-	// needs no quotes to mean the column, and else has them, as in "Amount". It is empty in other warehouses, where From is set,
-	// and where the warehouse is not known and would decide it.
+	// needs no quotes to mean the column, and else has them, as in "Amount". It is empty in other warehouses and where From is set.
 	Spelling string
+	// MayBeBare is set for a quoted name that is the bare one in some warehouses, if it is not known which the text is for.
+	MayBeBare bool
 	// Offset is the place that names the column or, where From is set, the star that takes it from that relation.
 	Offset int
 	// From is the relation that has the column under the same name, if only stars have passed it on. Otherwise it is nil.
@@ -90,6 +93,8 @@ type Write struct {
 	Offset int
 	// Creates is set for CREATE and SELECT INTO, except for an external or foreign table, which stands for one that is elsewhere.
 	Creates bool
+	// Drops is set for DROP, and for the former name of a relation that is renamed. The new name counts as created.
+	Drops bool
 }
 
 // An Unknown is a place that could not be resolved.

@@ -14,9 +14,6 @@ func (r *resolver) spellingOf(n *node) string {
 		folded = n.key
 	case r.warehouse != anyWarehouse:
 		return ""
-	case n.isQuoted && (n.written == n.key || n.written == strings.ToUpper(n.written)):
-		// This is the bare name in one of those two, and another name in the other.
-		return ""
 	}
 	if n.isQuoted && n.written != folded {
 		return `"` + n.written + `"`
@@ -26,5 +23,8 @@ func (r *resolver) spellingOf(n *node) string {
 
 // columnNamedBy returns a column that has the name which a node gives.
 func (r *resolver) columnNamedBy(n *node) column {
-	return column{Output: Output{Name: n.label(), Spelling: r.spellingOf(n), Offset: n.offset}}
+	isInOneCase := n.written == n.key || n.written == strings.ToUpper(n.written)
+	return column{Output: Output{
+		Name: n.label(), Spelling: r.spellingOf(n), MayBeBare: r.warehouse == anyWarehouse && n.isQuoted && isInOneCase, Offset: n.offset,
+	}}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// statement resolves one statement. Those that hold no query, such as GRANT or DROP, read nothing.
+// statement resolves one statement. Those that hold no query, such as GRANT, read nothing.
 func (r *resolver) statement(ns nodes) {
 	first := &ns[0]
 	switch {
@@ -17,6 +17,10 @@ func (r *resolver) statement(ns nodes) {
 		r.create(ns)
 	case first.is("copy"), first.is("unload"):
 		r.export(ns)
+	case first.is("drop"):
+		r.drop(ns)
+	case ns.has(0, "rename", "table"):
+		r.renameTables(ns)
 	case first.in(statementsWithoutQueries):
 	default:
 		r.embedded(ns)
@@ -25,7 +29,7 @@ func (r *resolver) statement(ns nodes) {
 
 var (
 	changeWords              = words("insert update delete merge")
-	statementsWithoutQueries = words("grant revoke drop comment truncate use show describe analyze vacuum")
+	statementsWithoutQueries = words("grant revoke comment truncate use show describe analyze vacuum")
 )
 
 // finalQuery resolves a query whose result leaves the statement.
@@ -161,7 +165,7 @@ var (
 	relationWords  = words("table view")
 	routineWords   = words("function procedure macro")
 	temporaryWords = words("temp temporary volatile")
-	existenceWords = words("if not exists")
+	existenceWords = words("if not exists only")
 )
 
 // create resolves CREATE and ALTER.
@@ -182,7 +186,9 @@ func (r *resolver) create(ns nodes) {
 	at = ns.skip(at+1, existenceWords)
 	name, end, isNamed := tableName(ns, at)
 	result := r.definition(ns[end:])
-	if isNamed {
+	if isNamed && ns[0].is("alter") && ns.at(end).is("rename") && (ns.at(end+1).is("to") || ns.at(end+1).is("as")) {
+		r.rename(ns, at, end+2)
+	} else if isNamed {
 		r.noteWrite(Write{Name: name, Offset: ns[at].offset, Creates: !ns[0].is("alter") && !isElsewhere}, result, isTemporary)
 	}
 	if result != nil && !isTemporary {

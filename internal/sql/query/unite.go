@@ -18,6 +18,9 @@ func (r *resolver) unite(likeliest, other Result, ways reading) Result {
 		united.Outputs = other.Outputs
 	case r.hasProse && ways&otherComments != 0:
 		// The other reading takes the words of a comment for an operand and its alias.
+		for _, output := range other.Outputs {
+			united.OtherNames = append(united.OtherNames, strings.Clone(output.Name))
+		}
 	default:
 		united.Outputs = nil
 	}
