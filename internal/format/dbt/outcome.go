@@ -65,7 +65,8 @@ func (p *project) outcomesOf(template *jinja.Template, global func(name string) 
 	}
 	isExhaustive = add(targetName)
 	relied := reliedOn(chosen)
-	return slices.DeleteFunc(outcomes, func(o outcome) bool { return !slices.Contains(relied, o.pass.Chosen[targetName.Key]) }), isExhaustive
+	isElsewhere := func(o outcome) bool { return !slices.Contains(relied, o.pass.Chosen[targetName.Key]) }
+	return slices.DeleteFunc(outcomes, isElsewhere), isExhaustive
 }
 
 // A targetHost gives a template its target, and leaves all other names to a function.

@@ -47,7 +47,8 @@ func shorten(key string) string {
 		return key
 	}
 	const checksumBytes = 12
-	return strings.ToValidUTF8(key[:maxKeyBytes-checksumBytes], "") + "..." + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(key))), 16)
+	checksum := strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(key))), 16)
+	return strings.ToValidUTF8(key[:maxKeyBytes-checksumBytes], "") + "..." + checksum
 }
 
 func (u Unknown) harmless() Unknown {
