@@ -84,6 +84,12 @@ linters:
           deny: *internal
           allow: [&lineage github.com/countersign/countersign/internal/lineage,
             *value, *tree, *contract, *sql, *format]
+        source:
+          files: ["**/internal/source/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow: [&source github.com/countersign/countersign/internal/source,
+            *value, *tree, *contract, *sql, *format]
         policy:
           files: ["**/internal/policy/**", "!$test"]
           list-mode: lax
@@ -95,37 +101,37 @@ linters:
           list-mode: lax
           deny: *internal
           allow: [&discover github.com/countersign/countersign/internal/discover,
-            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *policy]
+            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *source, *policy]
         review:
           files: ["**/internal/review/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow: [&review github.com/countersign/countersign/internal/review,
-            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *policy, *discover]
+            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *source, *policy, *discover]
         export:
           files: ["**/internal/export/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow: [&export github.com/countersign/countersign/internal/export,
-            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *policy, *discover]
+            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *source, *policy, *discover]
         report:
           files: ["**/internal/report/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow: [&report github.com/countersign/countersign/internal/report,
-            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *policy, *discover, *review, *export]
+            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *source, *policy, *discover, *review, *export]
         app:
           files: ["**/internal/app/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow: [&app github.com/countersign/countersign/internal/app,
-            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *policy, *discover, *review, *export, *report]
+            *value, *tree, *contract, *sql, *format, *diff, *data, *lineage, *source, *policy, *discover, *review, *export, *report]
         testkit:
           files: ["!$test", "!**/internal/testkit/**"]
           deny:
             - {pkg: github.com/countersign/countersign/internal/testkit, desc: it is for tests alone}
         offline:
-          files: ["**/internal/{contract,sql,format,diff,lineage,policy,discover,review,export}/**", "!$test"]
+          files: ["**/internal/{contract,sql,format,diff,lineage,source,policy,discover,review,export}/**", "!$test"]
           deny:
             - {pkg: net$, desc: &offline "a review knows no network, database or process"}
             - {pkg: net/http, desc: *offline}

@@ -96,6 +96,9 @@ const (
 	OwnerMissing       Code = "owner-missing"
 	InvalidExample     Code = "invalid-example"
 	UnresolvedModel    Code = "unresolved-model"
+	SourceDrift        Code = "source-drift"
+	AmbiguousSource    Code = "ambiguous-source"
+	UnknownSource      Code = "unknown-source"
 	InvalidSample      Code = "invalid-sample"
 )
 

@@ -61,6 +61,11 @@ func (d *decoder) policy(p *Policy, doc *document.Node) {
 				p.Samples = append(p.Samples, d.sample(item))
 			}
 		},
+		"sources": func(n *document.Node) {
+			for _, item := range n.Items() {
+				p.Sources = append(p.Sources, d.source(item))
+			}
+		},
 		"overrides": func(n *document.Node) {
 			for _, item := range n.Items() {
 				p.overrides = append(p.overrides, d.override(item))

@@ -1,7 +1,7 @@
 package policy
 
 // MentionedPaths returns the patterns by which the policy speaks of contracts outside its list of them: the paths of its overrides,
-// and what its consumers and samples name. The last two can be ids as well.
+// and what its consumers, samples and sources name. The last three can be ids as well.
 func (p *Policy) MentionedPaths() Globs {
 	var globs Globs
 	for _, o := range p.overrides {
@@ -11,6 +11,9 @@ func (p *Policy) MentionedPaths() Globs {
 		globs = append(globs, c.Contract)
 	}
 	for _, s := range p.Samples {
+		globs = append(globs, s.Contract)
+	}
+	for _, s := range p.Sources {
 		globs = append(globs, s.Contract)
 	}
 	return globs

@@ -22,6 +22,7 @@ type Policy struct {
 	Ignore    Globs
 	Consumers []Consumer
 	Samples   []Sample
+	Sources   []Source
 	Admins    []Handle
 	// Statements are the file's settings and list entries, whatever their
 	// formatting and order. An edit is the statements that come and go.

@@ -14,8 +14,12 @@ func (v *view) Subject() string {
 	switch {
 	case v.IsLintOnly:
 		return "subject.listing"
+	case len(v.Drifting) > 0 && v.Breaks == 0:
+		return "subject.drift"
 	case len(v.Contracts) > 0:
 		return "subject.contracts"
+	case v.Undecided > 0:
+		return "subject.undecided"
 	case v.PolicyChanged:
 		return "subject.policy"
 	case v.Submodules > 0:
@@ -68,7 +72,10 @@ func (v *view) NextSteps() []string {
 // stepsForPeople returns the templates for what the author, the objectors and the approvers have to do.
 func (v *view) stepsForPeople() []string {
 	var steps []string
+	isOfOtherSort := func(p problemView) bool { return p.Code != contract.SourceDrift }
 	switch {
+	case len(v.Blockers) > 0 && !slices.ContainsFunc(v.Blockers, isOfOtherSort):
+		steps = append(steps, "next.drift")
 	case len(v.Blockers) > 1:
 		steps = append(steps, "next.fixAll")
 	case len(v.Blockers) == 1 && slices.Contains(selfEvident, v.Blockers[0].Code):

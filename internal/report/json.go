@@ -107,6 +107,15 @@ type jsonProblem struct {
 	Line     int           `json:"line"`
 	Message  string        `json:"message"`
 	Draft    string        `json:"draft,omitempty"`
+	// Contract and Consumers are set for a drift.
+	Contract  string        `json:"contract,omitempty"`
+	Consumers []jsonReliant `json:"consumers,omitempty"`
+}
+
+type jsonReliant struct {
+	Name     string         `json:"name"`
+	Inferred bool           `json:"inferred,omitempty"`
+	Evidence []jsonEvidence `json:"evidence,omitempty"`
 }
 
 func writeJSON(w io.Writer, value any) error {
@@ -197,7 +206,10 @@ func newJSONApproval(r *approval.Requirement) jsonApproval {
 func newJSONProblem(p approval.Problem) jsonProblem {
 	out := jsonProblem{
 		Code: p.Code, Severity: "error", Path: p.Pos.Path, Line: p.Pos.Line,
-		Message: p.Message + " " + p.Remedy, Draft: strings.Join(p.Draft, "\n"),
+		Message: p.Message + " " + p.Remedy, Draft: strings.Join(p.Draft, "\n"), Contract: p.Contract,
+	}
+	for _, r := range p.Reliants {
+		out.Consumers = append(out.Consumers, jsonReliant{r.Name, len(r.Evidence) > 0, mapAll(r.Evidence, newJSONEvidence)})
 	}
 	if p.Warning {
 		out.Severity = "warning"

@@ -59,6 +59,11 @@ func (s screen) message(text string) string { return redact.Message(s.names.In(t
 
 func (s screen) problem(p approval.Problem) approval.Problem {
 	p.Message, p.Remedy, p.Draft = s.message(p.Message), s.message(p.Remedy), copyAll(p.Draft, s.names.In)
+	p.Contract = s.message(p.Contract)
+	p.Reliants = copyAll(p.Reliants, func(r approval.Reliant) approval.Reliant {
+		r.Evidence = copyAll(r.Evidence, s.evidence)
+		return r
+	})
 	return p
 }
 

@@ -19,7 +19,10 @@ type view struct {
 	IsLintOnly    bool
 	PolicyChanged bool
 	Submodules    int
-	PolicyEdits   []string
+	// Undecided counts the places in sources whose effect is not known. Drifting names the contracts that are at odds with their source.
+	Undecided   int
+	Drifting    []string
+	PolicyEdits []string
 
 	Contracts []contractView
 	// Sections are the edits that several contracts share, and then the Contracts with what else there is to say of them.
@@ -88,13 +91,20 @@ type problemView struct {
 	Location      string
 	SuggestedText []string
 	// Others counts the further contracts that have this problem through the same edit.
-	Others int
+	Others   int
+	Reliants []reliantView
+}
+
+// A reliantView is a consumer whom a problem concerns.
+type reliantView struct {
+	Name, Home string
+	Evidence   evidenceList
 }
 
 func newView(a *review.Assessment, pull *Pull) *view {
 	v := &view{
 		Verdict: a.Verdict(), IsLintOnly: a.IsLintOnly, PolicyChanged: a.PolicyChanged, PolicyEdits: a.PolicyEdits,
-		Submodules: a.Submodules, NoCrossRepoIndex: a.NoCrossRepoIndex, counted: map[countedEdit]bool{},
+		Submodules: a.Submodules, Undecided: a.Undecided, NoCrossRepoIndex: a.NoCrossRepoIndex, counted: map[countedEdit]bool{},
 	}
 	shared := findSharedEdits(a.Findings)
 	for _, group := range shared.groups() {
@@ -263,12 +273,25 @@ func (v *view) addProblem(p joinedProblem) {
 		SuggestedText: p.Draft, Code: p.Code, Message: p.Message, Remedy: p.Remedy, Others: p.others,
 		Place: fmt.Sprintf("%s, line %d", contract.Quote(p.Pos.Path), p.Pos.Line), Location: location(p.Pos),
 	}
+	pv.Reliants = mapAll(p.Reliants, newReliantView)
 	if p.Warning {
 		v.Warnings = append(v.Warnings, pv)
 		return
+	}
+	if p.Contract != "" {
+		v.Drifting = appendOnce(v.Drifting, contract.Mention(p.Contract))
 	}
 	v.Errors = append(v.Errors, pv)
 	if p.Exemption == approval.Enforced {
 		v.Blockers = append(v.Blockers, pv)
 	}
+}
+
+func newReliantView(r approval.Reliant) reliantView {
+	one := reliantView{Name: contract.Mention(r.Name)}
+	if r.Home.Name != "" && len(r.Evidence) == 0 {
+		one.Home = contract.Quote(r.Home.Name)
+	}
+	one.Evidence.add(r.Evidence)
+	return one
 }

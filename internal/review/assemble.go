@@ -16,7 +16,7 @@ func assemble(c *change, compared *comparison, found outcome) (*Assessment, erro
 			Branch: c.branch, Contents: c.sides.contents, Concealed: c.outside.Concealed,
 		},
 		Findings: compared.findings, Notices: found.notices, Admins: c.policy.Admins,
-		Footprint: c.sides.footprint(), Submodules: len(c.sides.submodules),
+		Footprint: c.sides.footprint(), Submodules: len(c.sides.submodules), Undecided: found.undecided,
 		NoCrossRepoIndex: c.outside.Organisation == nil && slices.ContainsFunc(compared.findings, (*Finding).isEnforcedBreak),
 	}
 	a.Footprint.Everything = a.Footprint.Everything || found.dependsOnEverything

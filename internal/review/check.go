@@ -19,7 +19,7 @@ func checksFor(c *change) []check {
 	p := c.policies
 	checks := []check{
 		checkFiles, checkVersionsAndExamples, checkBreaks, checkMovedOnBase, checkMovedInHead, checkUnreviewedFiles,
-		checkSamples, checkSubmodules, checkRequirements, checkUnknownConsumers, checkUnresolvedModels,
+		checkSamples, checkDrift, checkSubmodules, checkRequirements, checkUnknownConsumers, checkUnresolvedModels,
 	}
 	if p.base.isBroken() {
 		checks = []check{checkUnderBrokenPolicy}
@@ -63,6 +63,8 @@ type outcome struct {
 	flows    []flow
 	// deadlines are times at which a problem goes away by itself.
 	deadlines []time.Time
+	// undecided counts the places in sources about which somebody is asked.
+	undecided int
 	// dependsOnEverything is set where an edit of any contract could change the outcome.
 	dependsOnEverything bool
 }
@@ -89,6 +91,7 @@ func (o *outcome) add(other outcome) {
 	o.notices = append(o.notices, other.notices...)
 	o.flows = append(o.flows, other.flows...)
 	o.deadlines = append(o.deadlines, other.deadlines...)
+	o.undecided += other.undecided
 	o.dependsOnEverything = o.dependsOnEverything || other.dependsOnEverything
 }
 

@@ -23,30 +23,40 @@ func checkBreaks(ctx context.Context, c *change, compared *comparison) (outcome,
 		if err != nil {
 			return outcome{}, err
 		}
-		asked, isClaimed, err := askConsumers(ctx, c, f, afterwards)
-		if err != nil {
-			return outcome{}, err
-		}
-		inferred, isClaimedByReader, err := askReaders(ctx, c, f, asked.requests)
+		asked, err := askAboutBreaks(ctx, c, f, afterwards, func(i int) bool {
+			// A break of a shared definition is answered for where it is used, and needs no stand-in where it stands.
+			return isAnnounced[i] || f.isInOwnFile(f.Changes[i]) && inherited[f.Changes[i].Edit()]
+		})
 		if err != nil {
 			return outcome{}, err
 		}
 		found.add(refusals)
 		found.add(asked)
-		found.add(inferred)
+	}
+	return found, nil
+}
 
-		tip := c.tip(f.Old)
-		var unanswered []approval.Break
-		for i, change := range f.Changes {
-			// A break of a shared definition is answered for where it is used, and needs no stand-in where it stands.
-			isAnsweredByUser := f.isInOwnFile(change) && inherited[change.Edit()]
-			if change.IsBreak() && !isClaimed[i] && !isClaimedByReader[i] && !isAnnounced[i] && !isAnsweredByUser {
-				unanswered = append(unanswered, c.breaksAt(tip, change, change.Targets)...)
-			}
+// askAboutBreaks asks the consumers and the readers whom a finding's breaks affect. It asks a stand-in about the rest, but for those
+// which need none by their index.
+func askAboutBreaks(ctx context.Context, c *change, f *Finding, afterwards *consumers.Registry, needsNone func(int) bool) (outcome, error) {
+	found, isClaimed, err := askConsumers(ctx, c, f, afterwards)
+	if err != nil {
+		return outcome{}, err
+	}
+	inferred, isClaimedByReader, err := askReaders(ctx, c, f, found.requests)
+	if err != nil {
+		return outcome{}, err
+	}
+	found.add(inferred)
+	tip := c.tip(f.Old)
+	var unanswered []approval.Break
+	for i, change := range f.Changes {
+		if change.IsBreak() && !isClaimed[i] && !isClaimedByReader[i] && !needsNone(i) {
+			unanswered = append(unanswered, c.breaksAt(tip, change, change.Targets)...)
 		}
-		if len(unanswered) > 0 {
-			found.ask(c.askStandIn(tip, unanswered))
-		}
+	}
+	if len(unanswered) > 0 {
+		found.ask(c.askStandIn(tip, unanswered))
 	}
 	return found, nil
 }

@@ -86,6 +86,15 @@ func possibleConcerns(ctx context.Context, c *change, compared *comparison) ([]a
 	for _, p := range compared.copies {
 		concerns = append(concerns, c.concernsOfUnjudged(p)...)
 	}
+	doubted, err := c.sources.doubted(ctx, compared)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range doubted {
+		if f.Exemption == approval.Enforced {
+			concerns = append(concerns, c.breaksOf(c.tip(f.Old), f.Changes, concernsAnybody)...)
+		}
+	}
 	hasContracts := len(c.contracts) > 0 || c.governsOthers()
 	if c.policies.editsRules() && hasContracts && c.overallExemption() == approval.Enforced {
 		concerns = append(concerns, policyEditBreak(c.policies, ""))

@@ -25,6 +25,10 @@ type Footprint struct {
 	// Relations are the sorted lineage.Relation.Keys of the tables whose readers the review has looked for. It may come out
 	// otherwise when a query starts or stops reading one.
 	Relations []string `json:"relations,omitempty"`
+	// EditsSource is set where the change edits what may be the source of a table, and EditsTables where it edits a contract that can
+	// have one. Which source belongs to which contract is itself subject to change, so any may bear on any.
+	EditsSource bool `json:"edits_source,omitempty"`
+	EditsTables bool `json:"edits_tables,omitempty"`
 	// Everything is set where the change may bear on any contract.
 	Everything bool `json:"everything,omitempty"`
 	// Relinks is set where it changes what symbolic links lead to. Then it bears even on a change whose footprint is empty.
@@ -32,7 +36,7 @@ type Footprint struct {
 }
 
 // IsEmpty reports whether the change has no file that a review reads.
-func (f Footprint) IsEmpty() bool { return len(f.Changed) == 0 && !f.Everything }
+func (f Footprint) IsEmpty() bool { return len(f.Changed) == 0 && !f.Everything && !f.EditsSource }
 
 // Overlaps reports whether one of two changes may bear on the other.
 func (f Footprint) Overlaps(other Footprint) bool {
@@ -43,10 +47,11 @@ func (f Footprint) Overlaps(other Footprint) bool {
 	return f.Everything || other.Everything || f.reaches(other) || other.reaches(f) || areRelated
 }
 
-// reaches reports whether f changes a file that other changes, reads or would find.
+// reaches reports whether f changes a file that other changes, reads or would find, or a source that other's tables may have.
 func (f Footprint) reaches(other Footprint) bool {
 	findsChanged := func(s format.Search) bool { return slices.ContainsFunc(f.Changed, s.Finds) }
-	return intersect(f.Changed, other.Changed) || intersect(f.Changed, other.Read) || slices.ContainsFunc(other.Searched, findsChanged)
+	mayDrift := f.EditsSource && (other.EditsSource || other.EditsTables)
+	return mayDrift || intersect(f.Changed, other.Changed) || intersect(f.Changed, other.Read) || slices.ContainsFunc(other.Searched, findsChanged)
 }
 
 // intersect reports whether two sorted lists have a name in common.
@@ -70,10 +75,22 @@ func FootprintOfPush(ctx context.Context, in Input) (Footprint, error) {
 		countsOnlyIfUsed := discover.IsProgram(path) || in.MergeBase[path].Submodule
 		return countsOnlyIfUsed && !isInSorted(s.changed, path)
 	})
+	if s.old == nil || !haveSources(s.old.Contracts()) && !haveSources(s.proposed.Contracts()) {
+		s.sourceEdits = nil
+	}
 	return s.footprint(), nil
 }
 
 func (s *sides) footprint() Footprint {
+	f := s.footprintOfContracts()
+	f.EditsSource = len(s.sourceEdits) > 0
+	if s.old != nil {
+		f.EditsTables = haveSources(discover.Contracts(differing(s.proposed, s.old)))
+	}
+	return f
+}
+
+func (s *sides) footprintOfContracts() Footprint {
 	switch {
 	case s.old == nil:
 		return footprintOf(s.touched, nil, format.Inputs{})

@@ -21,6 +21,8 @@ type gate struct {
 	inputs map[string]bool
 	// readElsewhere holds the informal contracts that a query in another repository reads.
 	readElsewhere map[modelName]bool
+	// lostSources has, for the gate that a change leaves, the sources that a contract was held against and no longer is.
+	lostSources map[*contract.Contract][]string
 	// filesAreNamed is set where the files were named on the command line, so that all in them counts as a contract.
 	filesAreNamed bool
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/countersign/countersign/internal/lineage"
 	"github.com/countersign/countersign/internal/review/approval"
 	"github.com/countersign/countersign/internal/review/consumers"
+	"github.com/countersign/countersign/internal/source"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -70,7 +71,7 @@ func (in Input) governingTree() tree.Tree {
 // files, and it goes by the last step of a path alone. Symbolic links, their targets and submodules count whatever they are called.
 func MayRead(name string) bool {
 	name = path.Base(name)
-	return discover.Relevant(name) || lineage.MayNeed(name) || isData(name) ||
+	return discover.Relevant(name) || lineage.MayNeed(name) || source.MayNeed(name) || isData(name) ||
 		name == "CODEOWNERS" || strings.EqualFold(name, changelogName)
 }
 

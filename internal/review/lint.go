@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -25,7 +26,7 @@ func Lint(ctx context.Context, files []*discover.File, p *policy.Policy, policyP
 }
 
 // LintAll is Lint for all the contracts of a tree. It also reports the files that are not read, the consumers that name no
-// contract, and the samples that are invalid.
+// contract, the samples that are invalid, and the promises that sources do not keep.
 func LintAll(ctx context.Context, t tree.Tree, anywhere bool, p *policy.Policy, policyProblems []contract.Problem) (*Assessment, error) {
 	catalog, err := discover.Scope{Policy: p, Anywhere: anywhere}.Load(ctx, t, nil)
 	if err != nil {
@@ -48,7 +49,7 @@ func LintAll(ctx context.Context, t tree.Tree, anywhere bool, p *policy.Policy, 
 	l.found.note(unreviewedAmong(slices.Sorted(maps.Keys(t)), catalog)...)
 	if len(policyProblems) == 0 {
 		l.found.note(consumers.UnknownContracts(l.policy, "", l.contracts)...)
-		if err := l.lintSamples(ctx, t); err != nil {
+		if err := cmp.Or(l.lintSamples(ctx, t), l.lintSources(ctx, catalog.Tree())); err != nil {
 			return nil, err
 		}
 	}

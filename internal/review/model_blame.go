@@ -3,7 +3,6 @@ package review
 // This file finds the line that has taken a column out of a dbt model.
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -28,18 +27,12 @@ type culprit struct {
 type blamer struct {
 	sides  *sides
 	causes map[string]bool
-	// files has the files that have been compared so far.
-	files map[string]editedFile
-}
-
-// An editedFile is the edits of one file, with the number of lines that they leave.
-type editedFile struct {
-	edits []merge.Edit
-	lines int
+	// files has the edited lines of the files that have been compared so far.
+	files map[string][]merge.EditedLine
 }
 
 func newBlamer(s *sides, causes map[string]bool) *blamer {
-	return &blamer{sides: s, causes: causes, files: map[string]editedFile{}}
+	return &blamer{sides: s, causes: causes, files: map[string][]merge.EditedLine{}}
 }
 
 // find returns the edit that most likely drops a column. That is the edit of the line that named the column, or else an edit
@@ -52,20 +45,20 @@ func (bl *blamer) find(column lineage.Column, b build) (culprit, error) {
 		if _, isCause := bl.causes[name]; !isCause {
 			continue
 		}
-		file, err := bl.compare(name)
+		lines, err := bl.compare(name)
 		if err != nil {
 			return culprit{}, err
 		}
-		for _, line := range file.editedLines(name) {
+		for _, line := range lines {
 			rank := 0
-			if hasWord(line.text, column.Name) {
+			if hasWord(line.Text, column.Name) {
 				rank++
 			}
-			if name == origin && line.side == diff.OldSide && line.pos.Line == column.Line {
+			if name == origin && line.IsRemoved && line.Line == column.Line {
 				rank += 2
 			}
 			if rank > bestRank {
-				best, bestRank = line.culprit, rank
+				best, bestRank = culpritAt(name, line), rank
 			}
 		}
 	}
@@ -73,38 +66,25 @@ func (bl *blamer) find(column lineage.Column, b build) (culprit, error) {
 	return best, nil
 }
 
-// An editedLine is a line that is removed or added.
-type editedLine struct {
-	culprit
-	text string
-}
-
-// editedLines returns those of the file with that name. A removed line is anchored at the line that takes its place.
-func (f editedFile) editedLines(name string) []editedLine {
+// culpritAt returns the culprit for a line of the file with that name. In a file that is gone, the anchor is line 0, and so no place.
+func culpritAt(name string, line merge.EditedLine) culprit {
 	at := func(line int) contract.Position { return contract.Position{Path: name, Line: line, Column: 1} }
-	var lines []editedLine
-	for _, e := range f.edits {
-		for i, text := range e.Removed {
-			// In a file that is gone, this is line 0, and so no place.
-			anchor := at(min(e.NewLine+min(i, max(len(e.Added)-1, 0)), f.lines))
-			lines = append(lines, editedLine{culprit{pos: at(e.OldLine + i), anchor: anchor, side: diff.OldSide}, text})
-		}
-		for i, text := range e.Added {
-			lines = append(lines, editedLine{culprit{pos: at(e.NewLine + i), anchor: at(e.NewLine + i), side: diff.NewSide}, text})
-		}
+	found := culprit{pos: at(line.Line), anchor: at(line.Anchor), side: diff.NewSide}
+	if line.IsRemoved {
+		found.side = diff.OldSide
 	}
-	return lines
+	return found
 }
 
-func (bl *blamer) compare(name string) (editedFile, error) {
+func (bl *blamer) compare(name string) ([]merge.EditedLine, error) {
 	if file, isKnown := bl.files[name]; isKnown {
 		return file, nil
 	}
 	old, proposed, err := bl.sides.textsOf(name)
 	if err != nil {
-		return editedFile{}, err
+		return nil, err
 	}
-	bl.files[name] = editedFile{edits: merge.Edits(old, proposed), lines: len(slices.Collect(bytes.Lines(proposed)))}
+	bl.files[name] = merge.EditedLines(old, proposed)
 	return bl.files[name], nil
 }
 

@@ -48,6 +48,10 @@ func (f *PolicyFile) load(origin contract.Origin) (loadedPolicy, error) {
 		}
 	}
 	loaded.Policy = consumers.WithOrigin(loaded.Policy, origin)
+	if loaded.isDefault {
+		// Sources are paths in the repository that holds the file.
+		loaded.Sources = nil
+	}
 	loaded.declared = len(loaded.Consumers)
 	return loaded, nil
 }

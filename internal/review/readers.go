@@ -23,6 +23,8 @@ type readerFinder struct {
 	change     *change
 	binder     func() *consumers.Binder
 	codeOwners func() (CodeOwners, error)
+	// makesTables tells the migrations and dumps, whose backfills have run and whose views are the producer's own.
+	makesTables func() func(name string) bool
 	// onBase and afterMerge resolve this repository's queries. They know no columns of contracts, so a star stays one.
 	onBase, afterMerge func() *lineage.Reader
 
@@ -41,12 +43,13 @@ func newReaderFinder(c *change) *readerFinder {
 	}
 	onBase := sync.OnceValue(func() *lineage.Reader { return readerOf(c.sides.baseFiles, nil) })
 	return &readerFinder{
-		change:     c,
-		binder:     sync.OnceValue(func() *consumers.Binder { return consumers.NewBinder(c.oldContracts) }),
-		codeOwners: sync.OnceValues(func() (CodeOwners, error) { return ReadCodeOwners(c.in.governingTree()) }),
-		onBase:     onBase,
-		afterMerge: sync.OnceValue(func() *lineage.Reader { return readerOf(c.sides.afterFiles, onBase()) }),
-		elsewhere:  map[string][]consumers.Reading{}, indexedPaths: map[string][]string{},
+		change:      c,
+		binder:      sync.OnceValue(func() *consumers.Binder { return consumers.NewBinder(c.oldContracts) }),
+		codeOwners:  sync.OnceValues(func() (CodeOwners, error) { return ReadCodeOwners(c.in.governingTree()) }),
+		makesTables: sync.OnceValue(func() func(string) bool { return partsOfSources(c.sides.afterFiles) }),
+		onBase:      onBase,
+		afterMerge:  sync.OnceValue(func() *lineage.Reader { return readerOf(c.sides.afterFiles, onBase()) }),
+		elsewhere:   map[string][]consumers.Reading{}, indexedPaths: map[string][]string{},
 		known: map[*contract.Contract][]consumers.Reader{}, keysRead: map[string][]string{},
 	}
 }
@@ -158,7 +161,9 @@ func (rf *readerFinder) inFiles(
 	ctx context.Context, resolver *lineage.Reader, paths []string, old *contract.Contract,
 ) ([]consumers.Reader, error) {
 	p := rf.change.policy
-	queries, err := resolve(ctx, resolver, slices.DeleteFunc(paths, p.Ignore.Match))
+	queries, err := resolve(ctx, resolver, slices.DeleteFunc(paths, func(name string) bool {
+		return p.Ignore.Match(name) || rf.makesTables()(name)
+	}))
 	if err != nil || len(queries) == 0 {
 		return nil, err
 	}

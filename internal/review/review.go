@@ -39,6 +39,8 @@ type Assessment struct {
 	PolicyEdits   []string
 	// Submodules counts the submodules under review that are changed. Their files cannot be read.
 	Submodules int
+	// Undecided counts the places in sources that may alter a contract's table, in a way that the files do not tell.
+	Undecided int
 	// IsLintOnly is set where contracts were read and not compared.
 	IsLintOnly bool
 }

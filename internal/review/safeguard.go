@@ -25,6 +25,8 @@ type safeguards struct {
 	hasJudge bool
 	// hasTables is set where a query can read the contract.
 	hasTables bool
+	// lostSources are the paths of the sources that the contract is no longer held against.
+	lostSources []string
 	// admins can waive in a consumer's place.
 	admins []policy.Handle
 	// standIns approve for the consumers that nobody has declared. None means any writer.
@@ -36,14 +38,15 @@ func (g *gate) safeguardsOf(c *contract.Contract) safeguards {
 	settings := g.policy.For(c.Path())
 	isPromise := !c.Informal || g.isListed(c) || g.isConsumed(c)
 	s := safeguards{
-		grader:     grader{Settings: settings, evolution: c.Evolution},
-		isEnforced: isPromise && !settings.ReportOnly && g.policy.Enforces(g.branch) && c.Status.Stage != contract.Draft,
-		branches:   g.policy.Branches,
-		format:     c.Format,
-		hasJudge:   hasJudge(c),
-		hasTables:  c.HasTables(),
-		admins:     g.policy.Admins,
-		standIns:   settings.FallbackOwners,
+		grader:      grader{Settings: settings, evolution: c.Evolution},
+		isEnforced:  isPromise && !settings.ReportOnly && g.policy.Enforces(g.branch) && c.Status.Stage != contract.Draft,
+		branches:    g.policy.Branches,
+		format:      c.Format,
+		hasJudge:    hasJudge(c),
+		hasTables:   c.HasTables(),
+		lostSources: g.lostSources[c],
+		admins:      g.policy.Admins,
+		standIns:    settings.FallbackOwners,
 	}
 	if len(s.standIns) == 0 {
 		s.standIns = g.codeOwners.handlesOf(c.Path(), g.policy)
@@ -124,6 +127,10 @@ func consumersLosses(was, is safeguards, c *contract.Contract, declarations []co
 	if was.hasJudge && !is.hasJudge && was.format != is.format {
 		const message = "%s would be in another format, and no longer be held to the rules of its present one."
 		losses = append(losses, newLoss("format", message))
+	}
+	for _, path := range is.lostSources {
+		shown := strings.ReplaceAll(quote(path), "%", "%%")
+		losses = append(losses, newLoss("source "+path, "An edit of "+shown+" could break %s unnoticed."))
 	}
 	return slices.Concat(losses, droppedBranches(was.branches, is.branches), newAdmins(was.admins, is.admins), otherWarehouse(was, is, c))
 }

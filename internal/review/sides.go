@@ -40,6 +40,8 @@ type sides struct {
 	lostTargets tree.Tree
 	// contents identifies the changed files for waivers.
 	contents string
+	// sourceEdits are the paths that differ from both the merge base and the tip, and that may be a part of a table's source.
+	sourceEdits []string
 	// models is set once the dbt models have the columns of their SQL.
 	models modelColumns
 }
@@ -58,12 +60,14 @@ func readSides(ctx context.Context, in Input, m *merger) (*sides, error) {
 	// Through a link, an edit of any file can change a contract, even an edit of a file that the trees leave out.
 	writesLink := slices.ContainsFunc(written, func(path string) bool { return in.Head[path].Link })
 	mustRead := in.Policy != nil || in.Base.HasLinks() || in.baseHasRelinked() || writesLink
-	if len(s.changed) == 0 && !mustRead {
-		return s, nil
+	edited := unlike(in.Base, in.Head, written)
+	s.sourceEdits = editsOfSources(in, edited, nil)
+	mayDrift, err := in.mayDrift(ctx, edited, s.sourceEdits)
+	if err != nil || len(s.changed) == 0 && !mustRead && !mayDrift {
+		return s, err
 	}
 
-	before, after := m.combine(in.Base, in.MergeBase, in.Head, unlike(in.Base, in.Head, written))
-	var err error
+	before, after := m.combine(in.Base, in.MergeBase, in.Head, edited)
 	s.policies, err = loadPolicies(ctx, in, before, after)
 	if err != nil {
 		return nil, err
@@ -72,7 +76,8 @@ func readSides(ctx context.Context, in Input, m *merger) (*sides, error) {
 	s.changed = slices.DeleteFunc(s.changed, func(path string) bool {
 		return !s.isReadable(path) && !before[path].Submodule && !mayBeSeed(path)
 	})
-	if len(s.changed) == 0 && !mustRead {
+	s.sourceEdits = editsOfSources(in, edited, s.policies.base.Sources)
+	if len(s.changed)+len(s.sourceEdits) == 0 && !mustRead {
 		return s, nil
 	}
 
@@ -85,7 +90,7 @@ func readSides(ctx context.Context, in Input, m *merger) (*sides, error) {
 		return nil, err
 	}
 	s.settlePaths(in)
-	s.needReview = len(s.changed) > 0 || in.Policy != nil
+	s.needReview = len(s.changed) > 0 || in.Policy != nil || len(s.sourceEdits) > 0 && haveSources(s.old.Contracts())
 	return s, nil
 }
 

@@ -8,13 +8,16 @@ import (
 	"github.com/countersign/countersign/internal/app/github"
 	"github.com/countersign/countersign/internal/discover"
 	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/source"
 )
 
 // FileFilter returns the filter that the trees of a review need.
 func FileFilter() github.FileFilter {
 	return github.FileFilter{
-		Keeps:      review.MayRead,
-		Prefetches: func(path string) bool { return discover.Relevant(path) && !discover.IsProgram(path) },
+		Keeps: review.MayRead,
+		Prefetches: func(path string) bool {
+			return discover.Relevant(path) && !discover.IsProgram(path) || source.IsLikelyRead(path)
+		},
 	}
 }
 

@@ -107,6 +107,17 @@ type Problem struct {
 	Draft []string
 	// IsElsewhere is set where Pos is in a file of another repository.
 	IsElsewhere bool
+	// Contract is the label of the contract whose source drifts, and Reliants are the consumers who rely on what that breaks.
+	Contract string
+	Reliants []Reliant
+}
+
+// A Reliant is a consumer whom a problem concerns. It is named, and not yet asked.
+type Reliant struct {
+	Name string
+	Home contract.Home
+	// Evidence is set for a consumer that is inferred.
+	Evidence []Evidence
 }
 
 // Blocks reports whether the problem fails the check.

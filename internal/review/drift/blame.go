@@ -1,0 +1,209 @@
+package drift
+
+// This file finds the line of a source that has brought a drift about.
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/format/document"
+	"github.com/countersign/countersign/internal/source"
+	"github.com/countersign/countersign/internal/source/schema"
+	"github.com/countersign/countersign/internal/tree"
+	"github.com/countersign/countersign/internal/tree/merge"
+)
+
+// blame gives each drift its Culprit, unless the contract is to blame.
+func (c *comparer) blame(ctx context.Context) error {
+	bySource := map[source.Source][]*Drift{}
+	for i := range c.found.Drifts {
+		if d := &c.found.Drifts[i]; !d.IsPromisedAnew {
+			bySource[d.Is.Source] = append(bySource[d.Is.Source], d)
+		}
+	}
+	for src, drifts := range bySource {
+		edits, err := c.editsOf(src)
+		if err != nil {
+			return err
+		}
+		if err := c.blameStatements(ctx, src, drifts, edits); err != nil {
+			return err
+		}
+		for _, d := range drifts {
+			d.Culprit = d.Culprit.Or(edits.likeliestFor(d))
+		}
+	}
+	return nil
+}
+
+// sourceEdits has the edited lines of a source's files, in the order of their paths.
+type sourceEdits []fileEdits
+
+type fileEdits struct {
+	path  string
+	lines []merge.EditedLine
+}
+
+func (c *comparer) editsOf(src source.Source) (sourceEdits, error) {
+	var edits sourceEdits
+	for _, name := range c.after.changed {
+		if !src.MayDependOn(name) {
+			continue
+		}
+		before, err := textOf(c.before.files, name)
+		if err != nil {
+			return nil, err
+		}
+		after, err := textOf(c.after.files, name)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, fileEdits{name, merge.EditedLines(before, after)})
+	}
+	return edits, nil
+}
+
+// textOf returns no text for a file that is absent or too large.
+func textOf(files tree.Tree, name string) ([]byte, error) {
+	file, exists := files[name]
+	if !exists {
+		return nil, nil
+	}
+	data, err := document.Fetch(name, file)
+	if _, isFault := contract.AsProblem(err); isFault {
+		return nil, nil
+	}
+	return document.Decode(data), err
+}
+
+// blameStatements replays migrations, and blames the added statement after which a promise stays broken. That need not name the table.
+func (c *comparer) blameStatements(ctx context.Context, src source.Source, drifts []*Drift, edits sourceEdits) error {
+	if src.Kind != source.Migrations {
+		return nil
+	}
+	isAdded := map[contract.Position]bool{}
+	for _, file := range edits {
+		for _, line := range file.lines {
+			if !line.IsRemoved {
+				isAdded[contract.Position{Path: file.path, Line: line.Line}] = true
+			}
+		}
+	}
+	return src.Trace(ctx, c.after.files, c.after.dialect, func(statement schema.Statement, db schema.Database) {
+		if !isAdded[contract.Position{Path: statement.Pos.Path, Line: statement.Pos.Line}] {
+			return
+		}
+		for _, d := range drifts {
+			switch isBroken := d.isBrokenIn(db); {
+			case !isBroken:
+				d.Culprit = contract.Position{}
+			case d.Culprit.Line == 0:
+				d.Culprit = lineNaming(d.word(), statement)
+			}
+		}
+	})
+}
+
+// isBrokenIn reports whether a database shows this very breach.
+func (d *Drift) isBrokenIn(db schema.Database) bool {
+	tables := db.Tables(func(name string) bool { return name == d.Was.Table.Name })
+	var table *schema.Table
+	if i := slices.IndexFunc(tables, func(t *schema.Table) bool { return isSameTable(t, d.Was.Table) }); i >= 0 {
+		table = tables[i]
+	}
+	return slices.ContainsFunc(Check(d.NewModel, table, d.Is.Schema.Dialect), func(b Breach) bool {
+		return b.isSamePromise(d.Breach) && !d.isWorseThan(b)
+	})
+}
+
+// word returns the name that a line which causes the drift most likely has.
+func (d *Drift) word() string {
+	switch {
+	case len(d.Unlisted) > 0:
+		return d.Unlisted[len(d.Unlisted)-1]
+	case len(d.Fields) > 0:
+		return ColumnName(d.Fields[0])
+	}
+	return FullName(d.Was.Table)
+}
+
+func hasWord(text, word string) bool {
+	return slices.Contains(schema.NamesIn(text), strings.ToLower(word))
+}
+
+// lineNaming returns the first line of a statement that has a word outside a comment, or else its start.
+func lineNaming(word string, statement schema.Statement) contract.Position {
+	pos := statement.Pos
+	for line := range strings.Lines(statement.Text) {
+		if code, _, _ := strings.Cut(line, "--"); hasWord(code, word) {
+			return pos
+		}
+		pos.Line, pos.Column = pos.Line+1, 1
+	}
+	return statement.Pos
+}
+
+// likeliestFor returns the edit that is closest to where the drifting thing is declared, by its place and by its words.
+func (edits sourceEdits) likeliestFor(d *Drift) contract.Position {
+	was, is := d.declarations()
+	var best contract.Position
+	var bestRank []int
+	for _, file := range edits {
+		for _, line := range file.lines {
+			declared := is
+			if line.IsRemoved {
+				declared = was
+			}
+			// A declaration may run over several lines, so one that starts just above counts too.
+			const reach = 12
+			nearness := 0
+			if distance := line.Line - declared.Line; file.path == declared.Path && distance >= 0 && distance < reach {
+				nearness = reach - distance
+			}
+			isNamed := hasWord(line.Text, d.word())
+			rank := []int{count(nearness == reach), count(isNamed, file.path == declared.Path), count(isNamed), nearness, count(!line.IsRemoved)}
+			if line.Anchor > 0 && slices.Compare(rank, bestRank) > 0 {
+				best, bestRank = contract.Position{Path: file.path, Line: line.Anchor, Column: 1}, rank
+			}
+		}
+	}
+	return best
+}
+
+func count(conditions ...bool) (n int) {
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n
+}
+
+// declarations returns where the drifting thing is declared before and after the change, as far as it is.
+func (d *Drift) declarations() (was, is contract.Position) {
+	place := func(t *schema.Table, name string) contract.Position {
+		if t == nil {
+			return contract.Position{}
+		}
+		switch column := t.Column(name); {
+		case d.Facet == OfTable:
+			return t.Pos
+		case column == nil:
+			return contract.Position{}
+		case d.Facet == OfValues:
+			return column.ValuesPos.Or(column.Pos)
+		default:
+			return column.Pos
+		}
+	}
+	if d.Facet == OfColumn && d.NewName != "" {
+		return place(d.Was.Table, d.word()), place(d.Is.Table, d.NewName)
+	}
+	name := ""
+	if len(d.Fields) > 0 {
+		name = ColumnName(d.Fields[0])
+	}
+	return place(d.Was.Table, name), place(d.Is.Table, name)
+}

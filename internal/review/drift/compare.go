@@ -1,0 +1,198 @@
+package drift
+
+// This file finds the breaches that a change brings about. Those that the base has already are not its fault.
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/source"
+	"github.com/countersign/countersign/internal/source/schema"
+)
+
+// A Subject is a model on both sides of a change. Old is nil for a new contract, and OldModel for a new model.
+type Subject struct {
+	Old, New           *contract.Contract
+	OldModel, NewModel *contract.Model
+}
+
+// SubjectsOf pairs the models of two versions of a contract, of which the old one may be nil.
+func SubjectsOf(old, next *contract.Contract) []Subject {
+	var subjects []Subject
+	for _, m := range next.Models {
+		if CanHaveSource(next, m) {
+			subjects = append(subjects, Subject{Old: old, New: next, OldModel: predecessorOf(m, old, next), NewModel: m})
+		}
+	}
+	return subjects
+}
+
+func predecessorOf(m *contract.Model, old, next *contract.Contract) *contract.Model {
+	if old == nil {
+		return nil
+	}
+	place, isTable := next.PlaceOf(m)
+	i := slices.IndexFunc(old.Models, func(other *contract.Model) bool { return other.Name == m.Name })
+	if i < 0 {
+		i = slices.IndexFunc(old.Models, func(other *contract.Model) bool {
+			former, _ := old.PlaceOf(other)
+			return isTable && former.Table == place.Table || len(old.Models) == 1 && len(next.Models) == 1
+		})
+	}
+	if i < 0 {
+		return nil
+	}
+	return old.Models[i]
+}
+
+// A Drift is a breach that a change brings about.
+type Drift struct {
+	Subject
+	Breach
+	// Was is the table before the change, and Is after it. Is has no Table where that is gone, and Was none where it is new.
+	Was, Is Binding
+	// IsPromisedAnew is set where the contract comes to promise it. Otherwise the source stops keeping it.
+	IsPromisedAnew bool
+	// NewName is what the column or the table has become, if it is or seems to be renamed.
+	NewName string
+	// Culprit is the line of the source that has done it. It is zero where there is none to point at.
+	Culprit contract.Position
+	// Candidates has all the tables that the model may stand for, where that is ambiguous.
+	Candidates []Binding
+}
+
+// An Unbinding is a source that a model is no longer held against.
+type Unbinding struct {
+	Subject
+	Source source.Source
+}
+
+// A Comparison is what a change does to the sources of some models.
+type Comparison struct {
+	Drifts     []Drift
+	Doubts     []Doubt
+	Unbindings []Unbinding
+	// Faults are the parts of the edited files that do not parse.
+	Faults []schema.Doubt
+}
+
+// Compare judges a change, given the survey that [Survey.After] has made of its new side.
+func Compare(ctx context.Context, after *Survey, subjects []Subject) (*Comparison, error) {
+	c := &comparer{before: after.earlier, after: after}
+	doubts, err := c.newDoubts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range doubts {
+		if d.IsFault {
+			c.found.Faults = append(c.found.Faults, d)
+		}
+	}
+	for _, subject := range subjects {
+		if err := cmp.Or(ctx.Err(), c.compareSubject(ctx, subject, doubts)); err != nil {
+			return nil, err
+		}
+	}
+	return &c.found, c.blame(ctx)
+}
+
+type comparer struct {
+	before, after *Survey
+	found         Comparison
+}
+
+// A succession is what has become of one table. Either side may lack its Table.
+type succession struct{ was, is Binding }
+
+func (c *comparer) compareSubject(ctx context.Context, s Subject, doubts []schema.Doubt) error {
+	var old []Binding
+	var err error
+	if s.OldModel != nil {
+		if old, err = c.before.Bind(ctx, s.Old, s.OldModel); err != nil {
+			return err
+		}
+	}
+	next, err := c.after.Bind(ctx, s.New, s.NewModel)
+	if err != nil {
+		return err
+	}
+	successions, err := c.follow(ctx, s, old, next)
+	if err != nil {
+		return err
+	}
+	var drifts []Drift
+	for _, one := range successions {
+		for _, d := range driftsOf(s, one) {
+			// A new promise holds if any source keeps it, as a dump may lag behind, or know less than the migrations.
+			isKept := d.IsPromisedAnew && slices.ContainsFunc(next, func(b Binding) bool { return !breaches(b, s.NewModel, d.Breach) })
+			if !isKept {
+				drifts = addOnce(drifts, d)
+			}
+		}
+	}
+	if len(c.after.policy.SourcesOf(s.New, s.NewModel)) == 0 {
+		noteAmbiguity(drifts, old, next)
+	}
+	c.found.Drifts = append(c.found.Drifts, drifts...)
+	c.noteDoubts(s, slices.Concat(old, next), doubts)
+	return nil
+}
+
+func noteAmbiguity(drifts []Drift, old, next []Binding) {
+	for _, candidates := range [][]Binding{next, old} {
+		for i := range drifts {
+			if AreAmbiguous(candidates) {
+				drifts[i].Candidates = candidates
+			}
+		}
+	}
+}
+
+func breaches(b Binding, m *contract.Model, breach Breach) bool {
+	return slices.ContainsFunc(Check(m, b.Table, b.Schema.Dialect), func(other Breach) bool { return other.includes(breach) })
+}
+
+// addOnce reports one edit once where several sources show it, as a migration and the dump do. The migration is what does it.
+func addOnce(drifts []Drift, d Drift) []Drift {
+	i := slices.IndexFunc(drifts, func(other Drift) bool { return other.isSamePromise(d.Breach) })
+	switch {
+	case i < 0:
+		return append(drifts, d)
+	case d.Proof < drifts[i].Proof, d.Proof == drifts[i].Proof && d.Is.Source.Kind == source.Migrations:
+		drifts[i] = d
+	}
+	return drifts
+}
+
+// driftsOf returns the breaches of the new table that the base does not have.
+func driftsOf(s Subject, one succession) []Drift {
+	earlier := one.was
+	if earlier.Table == nil {
+		// Nothing was kept before, so only what the contract comes to promise counts.
+		earlier = one.is
+	}
+	if s.OldModel == s.NewModel && earlier.Table == one.is.Table {
+		return nil
+	}
+	var onBase []Breach
+	if s.OldModel != nil {
+		onBase = Check(s.OldModel, earlier.Table, earlier.Schema.Dialect)
+	}
+	ofOldTable := Check(s.NewModel, earlier.Table, earlier.Schema.Dialect)
+	var drifts []Drift
+	for _, b := range Check(s.NewModel, one.is.Table, one.is.Schema.Dialect) {
+		covers := func(other Breach) bool { return other.includes(b) && !b.isWorseThan(other) }
+		if slices.ContainsFunc(onBase, covers) {
+			continue
+		}
+		d := Drift{Subject: s, Breach: b, Was: one.was, Is: one.is}
+		d.IsPromisedAnew = s.OldModel == nil || slices.ContainsFunc(ofOldTable, covers) || b.Facet == OfTable && movesTable(s)
+		if !d.IsPromisedAnew {
+			d.NewName = newNameOf(d)
+		}
+		drifts = append(drifts, d)
+	}
+	return drifts
+}
