@@ -93,7 +93,7 @@ func TestSchemaHasTheParsersKeysAndValues(t *testing.T) {
 			}
 		}
 	}
-	if walk(compileSchema(t), func(whole string) string { return whole }); compared != 20 {
+	if walk(compileSchema(t), func(whole string) string { return whole }); compared != 21 {
 		t.Errorf("compared %d lists", compared)
 	}
 }
