@@ -110,14 +110,14 @@ func snapshot(dir string) (tree.Tree, error) {
 		return nil, cannotOpen(dir, err)
 	}
 	for path, file := range t {
-		isSample := input.FormatOf(path) != ""
+		isSample := input.FormatOf(path) != "" && !discover.Relevant(path)
 		switch {
-		case !discover.Relevant(path) && !isSample:
+		case !review.MayRead(path):
 		case file.Link || file.Size > document.MaxBytes:
 			// These are never read, so their size has to stand for them.
 			file.ID = fmt.Sprint("unread ", file.Size)
 			t[path] = file
-		case !discover.Relevant(path):
+		case isSample:
 			// Few data files are samples, so their contents are not kept, and it is no error yet if one cannot be read.
 			if data, err := file.Read(); err == nil {
 				file.ID = tree.Holding(data).ID

@@ -121,6 +121,9 @@ func findings(a *review.Assessment) string {
 			severity = "warning"
 		}
 		line(severity, p.Code, fmt.Sprintf("%s:%d", p.Pos.Path, p.Pos.Line), p.Message, p.Remedy)
+		for _, r := range p.Reliants {
+			line("-", r.Name, "relies on it, in", len(r.Evidence), "queries")
+		}
 	}
 	return b.String()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/internal/lineage"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/source"
 	"github.com/countersign/countersign/internal/tree"
 	"github.com/countersign/countersign/internal/tree/gitrepo"
 )
@@ -70,7 +71,7 @@ func Run(ctx context.Context, repo *gitrepo.Repo, o Options) (*Replay, error) {
 	head.AddMemos()
 	isExpected := func(name string) bool {
 		isQuery := lineage.MayHoldQuery(path.Base(name)) && !p.Ignore.Match(name)
-		return isQuery || discover.Scope{Policy: p}.Expects(head, name)
+		return isQuery || source.IsLikelyRead(name) || discover.Scope{Policy: p}.Expects(head, name)
 	}
 	repo.Expect(ctx, append(head.Where(isExpected), gitrepo.Replaced(steps, isExpected)...))
 	// Through a link, a file of any name can be a contract.

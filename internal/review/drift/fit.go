@@ -86,7 +86,11 @@ func mayBeMeant(actual, promised contract.Type, dialect schema.Dialect) bool {
 	}
 	isInOwnWords := dialect != schema.Portable && promised.Source != nil && promised.Source.Dialect == string(dialect) && !promised.Coarse
 	switch {
-	case dialect == schema.SQLite, promised.Kind == contract.Other && !isDocument(promised):
+	case dialect == schema.SQLite:
+		// SQLite stores all else as numbers or as text, and heeds no measure.
+		isOfOtherStorage := promised.Kind.IsNumber() && isText(actual) || isText(promised) && actual.Kind.IsNumber()
+		return !isOfOtherStorage
+	case promised.Kind == contract.Other && !isDocument(promised):
 		return true
 	case actual.Kind == contract.Other:
 		return isText(promised)
