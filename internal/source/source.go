@@ -3,9 +3,11 @@
 package source
 
 import (
-	"context"
-	"errors"
+	"path"
+	"strings"
 
+	"github.com/countersign/countersign/internal/format/document"
+	"github.com/countersign/countersign/internal/source/migration"
 	"github.com/countersign/countersign/internal/source/schema"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -28,35 +30,42 @@ const (
 	Python     Kind = "Python models"
 )
 
-// Find returns, sorted by path, the sources that a tree has under their usual names. It reads no file. It leaves out those of tests,
-// examples and vendored code.
-func Find(files tree.Tree) []Source { return nil }
-
-// At returns the source at a path that somebody has named, whatever it is called, and false if nothing that is there can be one.
-func At(files tree.Tree, path string) (Source, bool) { return Source{}, false }
-
 // MayNeed reports whether a file of that base name may be read as a part of a source, or as a migration in code.
-func MayNeed(base string) bool { return false }
-
-// IsLikelyRead reports, from its path alone, whether reading a source is likely to read a file. Such files are worth fetching in bulk.
-func IsLikelyRead(name string) bool { return false }
-
-// MayDependOn reports, from names alone, whether to add, edit or remove a file can change what the source makes.
-func (s Source) MayDependOn(name string) bool { return false }
-
-// Read returns what the source makes. The dialect is taken where the files do not tell one, and may be schema.Portable. A fault in a file
-// is a schema.Doubt, so an error is a failed fetch or the end of the context.
-func (s Source) Read(ctx context.Context, files tree.Tree, dialect schema.Dialect) (*schema.Schema, error) {
-	return nil, errors.ErrUnsupported
+func MayNeed(base string) bool {
+	return migration.MayNeed(base) || isRailsName(base) || document.HasEnding(base, ".prisma", ".py")
 }
 
-// Trace replays migrations, and calls after for each statement with the database as that leaves it. It does nothing for other kinds.
-func (s Source) Trace(ctx context.Context, files tree.Tree, dialect schema.Dialect, after func(schema.Statement, schema.Database)) error {
-	return errors.ErrUnsupported
+// IsLikelyRead reports, from its path alone, whether reading a source is likely to read a file. Such files are worth fetching in bulk.
+func IsLikelyRead(name string) bool {
+	return MayNeed(path.Base(name)) && !isAside(name) && (migration.IsLikelyRead(name) || kindByName(name) != "" || isLikelyModels(name))
+}
+
+func isLikelyModels(name string) bool {
+	return strings.HasSuffix(name, ".py") && (path.Base(name) == "models.py" || path.Base(path.Dir(name)) == "models")
+}
+
+// MayDependOn reports, from names alone, whether to add, edit or remove a file can change what the source makes.
+func (s Source) MayDependOn(name string) bool {
+	switch s.Kind {
+	case Migrations:
+		return name == s.Path || migration.MayHold(s.Path, name)
+	case Prisma:
+		return isPrisma(name) && (name == s.Path || tree.IsBelow(name, s.Path))
+	case Python:
+		return false //PYDEP
+	case Dump, Rails:
+	}
+	return name == s.Path
 }
 
 // IsMigrationInCode reports, from names alone, whether a file is a migration that is no SQL.
-func IsMigrationInCode(name string) bool { return false }
+func IsMigrationInCode(name string) bool { return migration.IsInCode(name) && !isAside(name) }
 
 // DoubtsOfCode returns the places at which a migration in code may take something from a table, or change its columns or keys.
-func DoubtsOfCode(name string, file tree.File) ([]schema.Doubt, error) { return nil, nil }
+func DoubtsOfCode(name string, file tree.File) ([]schema.Doubt, error) {
+	text, faults, err := migration.ReadText(name, file)
+	if err != nil || len(faults) > 0 {
+		return faults, err
+	}
+	return migration.DoubtsOfCode(name, text), nil
+}

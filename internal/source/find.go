@@ -1,0 +1,158 @@
+package source
+
+// This file finds sources by the names of files.
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/format/document"
+	"github.com/countersign/countersign/internal/source/migration"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// Find returns, sorted by path, the sources that a tree has under their usual names. It reads no file. It leaves out those of tests,
+// examples and vendored code.
+func Find(files tree.Tree) []Source {
+	var names []string
+	for name := range files {
+		if mayMarkSource(name) && !isAside(name) && !isOfDbt(files, name) {
+			names = append(names, name)
+		}
+	}
+	var sources []Source
+	for _, history := range migration.Find(names) {
+		sources = append(sources, Source{history, Migrations})
+	}
+	histories := slices.Clone(sources)
+	for _, name := range names {
+		switch kind := kindByName(name); {
+		case kind == Prisma:
+			sources = append(sources, Source{prismaRoot(files, name), Prisma})
+		case kind == Rails, kind == Dump && !slices.ContainsFunc(histories, func(s Source) bool { return s.includesDump(name) }):
+			sources = append(sources, Source{name, kind})
+		}
+	}
+	//PYFIND
+	sources = slices.DeleteFunc(sources, func(s Source) bool {
+		return (s.Kind == Migrations || s.Kind == Dump) && migration.DialectOfPath(s.Path) == migration.Foreign
+	})
+	slices.SortFunc(sources, func(a, b Source) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) })
+	return slices.Compact(sources)
+}
+
+// includesDump reports whether a file that is named like a dump is rather a part of a changelog.
+func (s Source) includesDump(name string) bool {
+	return migration.IsChangelog(s.Path) && tree.IsBelow(name, path.Dir(s.Path))
+}
+
+// mayMarkSource is the quick test that spares most files of a large repository all others.
+func mayMarkSource(name string) bool {
+	return document.HasEnding(name, ".sql", ".prisma", "schema.rb") || migration.IsMaster(name)
+}
+
+// At returns the source at a path that somebody has named, whatever it is called, and false if nothing that is there can be one.
+func At(files tree.Tree, name string) (Source, bool) {
+	name = path.Clean(name)
+	if _, isFile := files[name]; isFile {
+		kind := kindByEnding[strings.ToLower(path.Ext(name))]
+		if migration.IsChangelog(name) {
+			kind = Migrations
+		}
+		return Source{name, kind}, kind != ""
+	}
+	hasOwn := func(ending string) bool {
+		return len(files.Where(func(other string) bool { return path.Dir(other) == name && strings.HasSuffix(other, ending) })) > 0
+	}
+	if hasOwn(".prisma") {
+		return Source{name, Prisma}, true
+	}
+	if history, exists := migration.At(files, name); exists {
+		return Source{history, Migrations}, true
+	}
+	return Source{name, Python}, hasOwn(".py")
+}
+
+var kindByEnding = map[string]Kind{".sql": Dump, ".rb": Rails, ".prisma": Prisma, ".py": Python}
+
+// dumpName matches schema.sql and the like, also with the name of an application before it or that of a database after it.
+var dumpName = regexp.MustCompile(`(?i)^([a-z][a-z_-]*[._-])?(schema|structure|ddl)([._-](postgres(ql)?|pg|mysql|mariadb|sqlite3?))?\.sql$`)
+
+// notDump matches the names of scripts that do something to a schema.
+var notDump = regexp.MustCompile(`(?i)^(r_|(drop|delete|clean|reset|alter|update|upgrade|get|list|check|test|information|before|after))`)
+
+// kindByName returns the kind of source that a file is by itself, or nothing.
+func kindByName(name string) Kind {
+	switch base := path.Base(name); {
+	case isPrisma(base):
+		return Prisma
+	case isRailsName(base) && path.Base(path.Dir(name)) == "db":
+		return Rails
+	case dumpName.MatchString(base) && !notDump.MatchString(base):
+		return Dump
+	}
+	return ""
+}
+
+func isRailsName(base string) bool {
+	return base == "schema.rb" || strings.HasSuffix(base, "_schema.rb")
+}
+
+func isPrisma(name string) bool { return strings.HasSuffix(name, ".prisma") }
+
+// prismaRoot returns the folder of a schema that spans files, which stays the same source when it gains one. A file that has a variant
+// beside it, as schema.mysql.prisma has, is a whole schema.
+func prismaRoot(files tree.Tree, name string) string {
+	if base := path.Base(name); base != "schema.prisma" && strings.Contains(base, "schema") {
+		return name
+	}
+	root := path.Dir(name)
+	for _, folder := range slices.Backward(tree.Above(files, name)) {
+		if _, hasMain := files[path.Join(folder, "schema.prisma")]; hasMain && path.Base(name) != "schema.prisma" && folder != "." ||
+			strings.HasSuffix(folder, "prisma/schema") {
+			root = folder
+		}
+	}
+	isPart := func(other string) bool {
+		return isPrisma(other) && tree.IsBelow(other, root) && !strings.Contains(path.Base(other), "schema")
+	}
+	if path.Base(name) == "schema.prisma" && !strings.HasSuffix(root, "prisma/schema") && (root == "." || len(files.Where(isPart)) == 0) {
+		return name
+	}
+	return root
+}
+
+var (
+	asideFolders = strings.Fields(`test tests testing testdata test-data test_data __tests__ __fixtures__ __mocks__ spec fixture fixtures e2e
+		example examples sample samples demo demos docs benchmarks template templates vendor node_modules third_party third-party
+		site-packages .venv venv dist target generated seed seeds seeders queries archive archived`)
+	testFolder = regexp.MustCompile(`[._-]tests?$|[a-z]Tests?$|^tests?[_-]`)
+)
+
+// isAside reports whether a file lies in a folder of tests, of examples, of other people's code, or of SQL that makes no schema.
+func isAside(name string) bool {
+	isInPackage := false
+	for step := range strings.SplitSeq(path.Dir(name), "/") {
+		// The name of a package, such as com.example.demo, says nothing of what it is for.
+		if !isInPackage && (slices.Contains(asideFolders, strings.ToLower(step)) || testFolder.MatchString(step)) {
+			return true
+		}
+		isInPackage = isInPackage || step == "com" || step == "org" || step == "io" || step == "net"
+	}
+	return false
+}
+
+// isOfDbt reports whether a file lies where a dbt project keeps its own SQL.
+func isOfDbt(files tree.Tree, name string) bool {
+	for folder := path.Dir(name); folder != "." && folder != "/"; folder = path.Dir(folder) {
+		if slices.Contains([]string{"models", "macros", "analyses", "analysis", "snapshots", "dbt_packages"}, path.Base(folder)) {
+			if _, isProject := files[path.Join(path.Dir(folder), "dbt_project.yml")]; isProject {
+				return true
+			}
+		}
+	}
+	return false
+}
