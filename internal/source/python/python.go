@@ -1,0 +1,195 @@
+// Package python reads the tables of Django and SQLAlchemy models, and the classes of Pydantic and pandera, without running any code.
+//
+// Package syntax parses a file. A small evaluator then works out what names and expressions stand for, lazily, so that it follows only
+// the imports on which a table depends. Each framework's files turn the classes and calls that it finds into tables.
+package python
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/source/python/syntax"
+	"github.com/countersign/countersign/internal/source/schema"
+	"github.com/countersign/countersign/internal/tree"
+)
+
+// The bounds of one reading. Its steps grow with the text that it has read, so that the cost is linear.
+const (
+	maxDepth     = 200
+	firstSteps   = 500_000
+	stepsPerByte = 20
+)
+
+// A reader reads one source.
+type reader struct {
+	ctx context.Context
+	layout
+	source string
+	// dialect is that in which types are spelled. It is never Portable.
+	dialect  schema.Dialect
+	modules  map[string]*scope
+	outlines map[*module]*scope
+	django   djangoState
+	alchemy  alchemyState
+	doubts   []schema.Doubt
+	// steps are those that are left.
+	steps, depth int
+	isExhausted  bool
+	// err is the first fetch that failed.
+	err error
+}
+
+// Read returns the tables that a file or a package declares. Without a dialect it takes that of Django's settings or of SQLAlchemy's
+// types, or else PostgreSQL. A fault in a file is a doubt, so an error is a failed fetch or the end of the context.
+func Read(ctx context.Context, files tree.Tree, path string, dialect schema.Dialect) (*schema.Schema, error) {
+	r := &reader{
+		ctx: ctx, layout: layoutOf(files), source: path, dialect: cmp.Or(dialect, schema.PostgreSQL), steps: firstSteps,
+		modules: map[string]*scope{}, outlines: map[*module]*scope{},
+	}
+	tables := r.tables()
+	if dialect == schema.Portable {
+		if told := cmp.Or(r.djangoDialect(), r.alchemyDialect(), r.dialect); told != r.dialect {
+			r.dialect = told
+			tables = r.tables()
+		}
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	if r.isExhausted {
+		r.doubts = append(r.doubts, schema.Doubt{
+			Pos: contract.Start(path), Reason: "the models take too many steps to work out", IsFault: true, Text: path, MayChangeAny: true,
+		})
+	}
+	made := &schema.Schema{Dialect: r.dialect, Tables: tables, Doubts: r.doubts}
+	if !r.django.hasModels && len(r.alchemy.tables) == 0 {
+		made.Dialect = schema.Portable
+	}
+	return made, nil
+}
+
+// filesOf returns, sorted, the files of a module or a package.
+func (r *reader) filesOf(source string) []string {
+	if r.has(source) {
+		return []string{source}
+	}
+	return slices.DeleteFunc(slices.Sorted(r.files.Below(source)), func(name string) bool { return !isPartOf(source, name) })
+}
+
+func (r *reader) tables() (all []*schema.Table) {
+	r.django, r.alchemy = djangoState{automaticKeys: map[string]value{}, keyTypes: map[*class]string{}}, newAlchemyState()
+	for _, name := range r.filesOf(r.source) {
+		for _, at := range r.load(name).definitions() {
+			all = append(all, r.tablesAt(at)...)
+		}
+	}
+	r.finishAlchemyTables()
+	// What a library declares stands where the repository uses it.
+	for _, t := range all {
+		for _, column := range t.Columns {
+			if column.Pos.Path == "" {
+				column.Pos = t.Pos
+			}
+			if column.ValuesPos.Path == "" {
+				column.ValuesPos = contract.Position{}
+			}
+		}
+	}
+	return all
+}
+
+// definitions returns the statements of a module that may declare a table or alter one.
+func (s *scope) definitions() (all []place) {
+	for i, statement := range s.body {
+		isCall := statement.Value != nil && statement.Value.Kind == syntax.Call
+		if statement.Kind == syntax.Class || isCall || statement.Target != nil {
+			all = append(all, place{s, i})
+		}
+	}
+	return all
+}
+
+func (r *reader) tablesAt(at place) []*schema.Table {
+	s := at.statement()
+	switch {
+	case s.Kind == syntax.Class:
+		if c := r.bound(at.scope, at.index).class; c != nil {
+			return r.tablesOfClass(c)
+		}
+	case s.Target != nil:
+		r.doubtPatch(at)
+	case s.Value.LastName() == "Table":
+		if t := r.plainTable(r.bound(at.scope, at.index)); t != nil {
+			return []*schema.Table{t.Table}
+		}
+	case s.Value.LastName() == "DataFrameSchema" && s.Name != "" || changesFrameSchema(s):
+		return r.frameSchemaTables(at)
+	}
+	return nil
+}
+
+func (r *reader) tablesOfClass(c *class) []*schema.Table {
+	switch {
+	case r.isEnum(c):
+		return nil
+	case r.isDjangoModel(c):
+		return r.djangoTables(c)
+	case r.isMapped(c):
+		if t := r.mappedTable(c); t != nil && t.owner == c {
+			return []*schema.Table{t.Table}
+		}
+	case r.descendsFrom(c, "DataFrameModel", "SchemaModel"):
+		return []*schema.Table{r.frameModelTable(c)}
+	case r.isPydanticModel(c):
+		return []*schema.Table{r.pydanticTable(c)}
+	}
+	return nil
+}
+
+// doubtPatch notes an assignment that reaches into a finished model, such as Order._meta.get_field("total").null = True.
+func (r *reader) doubtPatch(at place) {
+	isPatch, root := false, at.statement().Target
+	for ; root.X != nil; root = root.X {
+		isPatch = isPatch || root.Text == "_meta" || root.Text == "__table__"
+	}
+	if isPatch && slices.Contains([]string{"null", "nullable", "type", "name", "column", "db_table", "db_column", "max_length", "choices",
+		"unique", "_unique"}, at.statement().Target.Text) {
+		r.doubt(at.pos(), root.Text, "the model is altered after it is declared", at.module.line(at.statement().Line))
+	}
+}
+
+// doubt notes, once, something about a class that the files do not tell.
+func (r *reader) doubt(pos contract.Position, class, reason, text string) {
+	d := schema.Doubt{Pos: pos, Reason: reason, Text: class + ": " + text, Names: []string{strings.ToLower(class)}}
+	if r.spend(len(r.doubts)/16) && !slices.ContainsFunc(r.doubts, func(other schema.Doubt) bool { return other.Pos == pos && other.Text == d.Text }) {
+		r.doubts = append(r.doubts, d)
+	}
+}
+
+// doubtCondition notes a column that is only declared if a condition holds.
+func (r *reader) doubtCondition(c *class, at place) {
+	if s := at.statement(); s.Condition != "" {
+		r.doubt(at.pos(), c.name, "a condition decides whether "+contract.Quote(s.Name)+" is declared", s.Condition+": "+s.Name)
+	}
+}
+
+// spend takes some steps, and reports whether there were as many left.
+func (r *reader) spend(steps int) bool {
+	r.steps -= steps
+	r.isExhausted = r.isExhausted || r.steps < 0
+	return !r.isExhausted
+}
+
+// enter reports whether a recursion may go one level deeper. If so, leave must follow.
+func (r *reader) enter() bool {
+	if r.depth == maxDepth || !r.spend(1) {
+		return false
+	}
+	r.depth++
+	return true
+}
+
+func (r *reader) leave() { r.depth-- }
