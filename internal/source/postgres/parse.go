@@ -1,0 +1,131 @@
+package postgres
+
+// This file hands statements to the grammar, which is recursive and so must not see one that is too deep.
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sqlc-dev/oliphant"
+	"github.com/sqlc-dev/oliphant/ast"
+	"github.com/sqlc-dev/oliphant/parser"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/sql"
+)
+
+const (
+	maxDepth = 200
+	// maxTokens bounds what nests without brackets, such as a chain of operators.
+	maxTokens = 100_000
+)
+
+// A fault says why a text cannot be read, and at which of its bytes.
+type fault struct {
+	offset int
+	reason string
+}
+
+// parse returns the tree of one statement, which is nil for an empty text.
+func parse(text string) (*ast.Node, *fault) {
+	if f := checkSize(text); f != nil {
+		return nil, f
+	}
+	tree, err := oliphant.Parse(text)
+	if err != nil && psqlVariable.MatchString(text) {
+		tree, err = oliphant.Parse(fillVariables(text))
+	}
+	if err != nil {
+		return nil, syntaxFault(text, err)
+	}
+	if len(tree.Stmts) == 0 {
+		return nil, nil
+	}
+	return tree.Stmts[0].Stmt, nil
+}
+
+func checkSize(text string) *fault {
+	if i := strings.IndexByte(text, 0); i >= 0 {
+		return &fault{i, "the statement has a zero byte"}
+	}
+	if len(text) <= maxDepth {
+		return nil
+	}
+	depth, count := 0, 0
+	for t := range code(text) {
+		depth = max(depth+nesting(t), 0)
+		count++
+		if depth > maxDepth {
+			return &fault{t.Offset, fmt.Sprintf("the statement is nested more than %d deep", maxDepth)}
+		}
+		if count > maxTokens {
+			return &fault{0, fmt.Sprintf("the statement has more than %d tokens", maxTokens)}
+		}
+	}
+	return nil
+}
+
+// nesting returns 1 for a token that opens a part of an expression, and -1 for one that closes it.
+func nesting(t sql.Token) int {
+	switch {
+	case isOneOf(t, "(", "[", "case"):
+		return 1
+	case isOneOf(t, ")", "]", "end"):
+		return -1
+	}
+	return 0
+}
+
+func isOneOf(t sql.Token, words ...string) bool { return slices.ContainsFunc(words, t.Is) }
+
+func syntaxFault(text string, err error) *fault {
+	cause, near, isNear := strings.Cut(err.Error(), ` at or near "`)
+	if isNear {
+		cause += " at " + contract.Quote(strings.TrimSuffix(near, `"`))
+	} else if cause != "syntax error at end of input" {
+		cause = contract.Quote(cause)
+	}
+	f := &fault{reason: "the statement does not parse: " + cause}
+	if located, ok := errors.AsType[*parser.Error](err); ok {
+		// The parser counts characters, from 1.
+		for range located.Cursorpos - 1 {
+			_, size := utf8.DecodeRuneInString(text[f.offset:])
+			f.offset += size
+		}
+	}
+	return f
+}
+
+// isWorthParsing reports false for a statement about rows or privileges, unless it calls one of the catalog's functions or a semicolon
+// is missing after it.
+func (d *database) isWorthParsing(s statement) bool {
+	var first, last sql.Token
+	for t := range code(s.text) {
+		if first.Text == "" {
+			first = t
+		}
+		switch {
+		case !isOneOf(first, "insert", "update", "delete", "select", "with", "merge", "copy", "grant", "revoke"),
+			t.Kind == sql.Unclosed,
+			t.Is("(") && (d.functionNames[nameOf(last)] || last.Is("set_config")),
+			t.Is("into") && isOneOf(first, "select", "with") && !isOneOf(last, "insert", "merge"),
+			isOneOf(last, "alter", "drop") && isOneOf(t, tableLikeWords...),
+			isOneOf(t, "pg_attribute", "pg_enum", "pg_type", "pg_constraint", "pg_index", "pg_class"),
+			last.Is(`\`) && t.Is("gexec"):
+			return true
+		}
+		last = t
+	}
+	return false
+}
+
+// nameOf returns the name that a word or a quoted name stands for.
+func nameOf(t sql.Token) string {
+	if t.Kind == sql.QuotedName {
+		return strings.ReplaceAll(t.Text[1:len(t.Text)-1], `""`, `"`)
+	}
+	return strings.ToLower(t.Text)
+}
