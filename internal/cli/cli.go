@@ -61,7 +61,7 @@ Start with "countersign demo", which needs no set-up.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"To get started:", []*cobra.Command{stoppingGracefully(newDemo()), newInit(), newReplay()}},
+		{"To get started:", []*cobra.Command{stoppingGracefully(newDemo()), newInit(), newImport(), newReplay()}},
 		{"For contracts:", []*cobra.Command{newCheck(), newDiff(), newLint(), newLineage(), newRules(), newDocs(), newExport()}},
 		{"For data:", []*cobra.Command{newValidate()}},
 		{"For the app:", []*cobra.Command{stoppingGracefully(newServe()), newDoctor(), newPending(), newAudit()}},

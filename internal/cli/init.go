@@ -30,6 +30,7 @@ func newInit() *cobra.Command {
 		Long: `Find the contracts of the repository that you stand in by what the files hold, show them,
 and write ` + policy.Path + `. Tests' inputs, examples, templates and copies are
 left out, and listed. That policy only reports, so no pull request turns red.
+It also shows the migrations and models that the contracts are held against.
 A policy that is there already is left as it is, with exit status 2.`,
 		Args: takes(0, 0, "no arguments"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -136,6 +137,10 @@ func (w *workspace) initialise(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	sources, ambiguities, err := w.surveySources(ctx, found, s.policy())
+	if err != nil {
+		return err
+	}
 	var text bytes.Buffer
 	if err := starterTemplate.Execute(&text, s); err != nil {
 		return err
@@ -149,6 +154,7 @@ func (w *workspace) initialise(ctx context.Context, out io.Writer) error {
 	}
 	describeFound(out, found, s.Added)
 	describeModels(out, models)
+	describeSources(out, sources, ambiguities)
 	describeOmissions(out, s)
 	describeSettings(out, proposal.Settings)
 	describeNextSteps(out, s)

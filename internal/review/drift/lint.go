@@ -12,6 +12,7 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/policy"
+	"github.com/countersign/countersign/internal/source"
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
@@ -124,8 +125,17 @@ func Ambiguity(c *contract.Contract, m *contract.Model, candidates []Binding) co
 		Code: contract.AmbiguousSource, Warning: true, Pos: m.Pos.Or(c.Pos),
 		Message: fmt.Sprintf("%d tables could be meant by %s, in %s, so it is held against them all.",
 			len(candidates), quote(m.Name), contract.QuoteAll(places)),
-		Remedy: "To choose one, add this under `sources` in the policy: " + spellEntry(entry) + ".",
+		Remedy: "To choose one, add this under `sources` in the policy: " + quote(spellEntry(entry)) + ".",
 	}
+}
+
+// EntryFor returns the line under the policy's sources that binds the contract with an id to a table.
+func EntryFor(id string, src source.Source, t *schema.Table) string {
+	entry := map[string]string{"contract": id, "path": src.Path}
+	if t.Name == "" {
+		entry["name"] = t.Class
+	}
+	return spellEntry(entry)
 }
 
 // spellEntry returns an entry of the policy's sources as it is to be pasted.
@@ -136,7 +146,7 @@ func spellEntry(entry map[string]string) string {
 			line += fmt.Sprintf(", %s: %s", key, asYAML(value))
 		}
 	}
-	return quote("- {" + line[2:] + "}")
+	return "- {" + line[2:] + "}"
 }
 
 func asYAML(text string) string {
