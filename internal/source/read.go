@@ -11,12 +11,18 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/internal/source/migration"
+	"github.com/countersign/countersign/internal/source/mysql"
+	"github.com/countersign/countersign/internal/source/prisma"
+	"github.com/countersign/countersign/internal/source/rails"
 	"github.com/countersign/countersign/internal/source/schema"
+	"github.com/countersign/countersign/internal/source/sqlite"
 	"github.com/countersign/countersign/internal/tree"
 )
 
 // databases has the dialects whose SQL is read.
 var databases = map[schema.Dialect]func() schema.Database{
+	schema.MySQL:  mysql.New,
+	schema.SQLite: sqlite.New,
 	//DATABASES
 }
 
@@ -38,9 +44,9 @@ func (s Source) Read(ctx context.Context, files tree.Tree, dialect schema.Dialec
 	switch {
 	case len(scripts) == 0:
 	case s.Kind == Rails:
-		return nil, errors.ErrUnsupported //RAILS
+		made = rails.Read(scripts[0].Path, scripts[0].Text, dialect)
 	default:
-		return nil, errors.ErrUnsupported //PRISMA
+		made = prisma.Read(scripts)
 	}
 	made.Doubts = append(made.Doubts, faults...)
 	return made, nil
