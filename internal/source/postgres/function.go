@@ -188,7 +188,7 @@ func positional(number int) qualified { return qualified{name: "$" + strconv.Ito
 
 // invoke runs the body of a function or of a DO block, and returns its result.
 func (d *database) invoke(f *function, arguments variables) value {
-	if d.nesting >= maxNesting || !d.spend(len(f.body.text)/bytesPerStep) {
+	if d.nesting >= maxNesting || !d.spend(stepsPerStatement+len(f.body.text)) {
 		d.doubtForeign(tooLongReason, f.body.text, hole)
 		return unknown
 	}
@@ -217,6 +217,7 @@ func (d *database) invoke(f *function, arguments variables) value {
 
 // runAll runs the statements of a text, and returns the result of the last.
 func (d *database) runAll(script statement) (last result) {
+	d.spend(len(script.text))
 	for s := range split(script) {
 		last = d.resultOf(s)
 	}

@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	// maxSteps bounds the work of one outermost statement. A step is a statement, a row of the catalog, or bytesPerStep of a body.
-	maxSteps      = 200_000
-	bytesPerStep  = 50
-	tooLongReason = "the code runs for too long to be followed"
+	// maxSteps bounds the work of one outermost statement. A step is a row of the catalog, or a byte of code.
+	maxSteps          = 2_000_000
+	stepsPerStatement = 100
+	tooLongReason     = "the code runs for too long to be followed"
 )
 
 func (d *database) spend(steps int) bool {
-	d.steps += steps + 1
+	d.steps += steps
 	return d.steps <= maxSteps
 }
 
@@ -131,7 +131,7 @@ func (in *interpreter) runSteps(steps []step) outcome {
 }
 
 func (in *interpreter) runStep(s step) outcome {
-	if !in.spend(len(s.head)) {
+	if !in.spend(stepsPerStatement + len(in.text(s.head).text)) {
 		return returns
 	}
 	switch s.kind {
@@ -298,7 +298,7 @@ func (in *interpreter) roundsOf(head words) (targets words, rounds result) {
 	targets, source := head[1:i], head[i+1:]
 	switch {
 	case head[0].Is("foreach"):
-		return targets, in.valueOf(source.without("array")).unnested()
+		return targets, in.valueOf(source[min(len(source), 1):]).unnested()
 	case source.at(0).Is("execute"):
 		return targets, in.execute(source)
 	case selectStart.MatchString(in.text(source).text):

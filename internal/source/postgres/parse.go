@@ -21,6 +21,8 @@ const (
 	maxDepth = 200
 	// maxTokens bounds what nests without brackets, such as a chain of operators.
 	maxTokens = 100_000
+	// maxReadings bounds the tokens that the parser reads, with all of its second tries.
+	maxReadings = 1_000_000
 )
 
 // A fault says why a text cannot be read, and at which of its bytes.
@@ -38,6 +40,10 @@ func parse(text string) (*ast.Node, *fault) {
 	if err != nil && psqlVariable.MatchString(text) {
 		tree, err = oliphant.Parse(fillVariables(text))
 	}
+	if err != nil && hasHole(text) && tableMadeBy(text) != "" {
+		// A placeholder after the columns stands for options, such as a tablespace.
+		tree, err = oliphant.Parse(strings.TrimRight(text, hole+" \t\r\n"))
+	}
 	if err != nil {
 		return nil, syntaxFault(text, err)
 	}
@@ -51,18 +57,30 @@ func checkSize(text string) *fault {
 	if i := strings.IndexByte(text, 0); i >= 0 {
 		return &fault{i, "the statement has a zero byte"}
 	}
-	if len(text) <= maxDepth {
-		return nil
-	}
-	depth, count := 0, 0
+	// The parser reads a subquery once for each of the brackets right before it, so the readings of nested ones multiply.
+	readings := []int{1}
+	count, total, brackets := 0, 0, 0
 	for t := range code(text) {
-		depth = max(depth+nesting(t), 0)
-		count++
-		if depth > maxDepth {
-			return &fault{t.Offset, fmt.Sprintf("the statement is nested more than %d deep", maxDepth)}
+		depth := len(readings) - 1
+		switch change := nesting(t); {
+		case change > 0:
+			readings = append(readings, readings[depth])
+		case change < 0 && depth > 0:
+			readings = readings[:depth]
+		case brackets > 1 && isOneOf(t, "select", "with", "values", "table"):
+			readings[depth] *= brackets
 		}
-		if count > maxTokens {
+		if brackets++; !t.Is("(") {
+			brackets = 0
+		}
+		count, total = count+1, total+readings[len(readings)-1]
+		switch {
+		case depth > maxDepth:
+			return &fault{t.Offset, fmt.Sprintf("the statement is nested more than %d deep", maxDepth)}
+		case count > maxTokens:
 			return &fault{0, fmt.Sprintf("the statement has more than %d tokens", maxTokens)}
+		case total > maxReadings:
+			return &fault{t.Offset, "the statement has too many subqueries within each other"}
 		}
 	}
 	return nil

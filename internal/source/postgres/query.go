@@ -237,7 +237,7 @@ func (s *search) from(table int) {
 	}
 	b := &s.current[len(s.current)-len(s.tables)+table]
 	for _, b.record = range s.tables[table] {
-		if !s.spend(0) {
+		if !s.spend(1) {
 			s.mayBeMore = true
 			break
 		}
