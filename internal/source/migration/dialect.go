@@ -105,11 +105,17 @@ func variantsFor(dialect schema.Dialect, files []file) []file {
 // dialectOfScripts goes by the signs of the first script that makes a table, so that no later migration can overturn the answer. Later
 // signs only stand in for a guess.
 func dialectOfScripts(scripts []schema.Script, given schema.Dialect) schema.Dialect {
+	hasTables := false
 	for _, script := range scripts {
 		dialect, makesTable := dialectOfText(script.Text, given)
+		if dialect == Foreign && hasTables {
+			// To go by that sign would stop the reading of tables that have been read so far.
+			continue
+		}
 		if dialect != schema.Portable || makesTable && given != schema.Portable {
 			return cmp.Or(dialect, given)
 		}
+		hasTables = hasTables || makesTable
 	}
 	return cmp.Or(given, schema.PostgreSQL)
 }
@@ -142,7 +148,6 @@ func dialectOfText(text string, given schema.Dialect) (_ schema.Dialect, makesTa
 			seen[word] = true
 		}
 		seen["`"] = seen["`"] || word[0] == '`'
-		seen["enum"] = seen["enum"] && (word != "enum" || previous != "as")
 		makesTable = makesTable || previous == "create" && word == "table"
 		previous = word
 	}

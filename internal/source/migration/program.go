@@ -59,9 +59,33 @@ func (p *program) upPart() []token {
 		up = append(up, p.tokens[i])
 		if p.startsDownPart(i) {
 			i = p.endOfDefinition(i) - 1
+		} else if kept, skipped := p.pairOfSQL(i); skipped > 0 {
+			up = append(up, p.tokens[i+1:i+kept]...)
+			i += kept + skipped - 1
 		}
 	}
 	return up
+}
+
+// pairOfSQL measures a call of Django's RunSQL or Ecto's execute whose second argument undoes the first: the tokens before that argument,
+// and those of it.
+func (p *program) pairOfSQL(i int) (kept, skipped int) {
+	if !p.at(i).is("RunSQL") && (!p.at(i).is("execute") || !strings.HasSuffix(p.path, ".exs")) {
+		return 0, 0
+	}
+	c, _ := p.callAt(i)
+	isNamed := func(argument []token) bool { return len(argument) > 1 && argument[1].is("=") }
+	if len(c.arguments) < 2 || slices.ContainsFunc(c.arguments[:2], isNamed) {
+		return 0, 0
+	}
+	kept = 1 + len(c.arguments[0]) + 1
+	if p.at(i + 1).is("(") {
+		kept++
+	}
+	if !p.at(i + kept - 1).is(",") {
+		return 0, 0
+	}
+	return kept, len(c.arguments[1])
 }
 
 // startsDownPart tells the definition of down from a call such as tx.Rollback().
@@ -116,11 +140,6 @@ func (p *program) visitString(start int) int {
 	isProse := p.at(start-1).is("(") && proseCalls.MatchString(p.at(start-2).text) || p.at(start-1).is("puts", "say", "raise")
 	if !isDocstring && !isProse && strings.ContainsAny(text, " \n") {
 		p.doubts = append(p.doubts, doubtsOfSQL(p.withConstants(text), p.position(start))...)
-	}
-	// Django's RunSQL and Ecto's execute take the SQL that undoes the migration as their second argument.
-	isFirstOfPair := p.at(start-2).is("RunSQL") || strings.HasSuffix(p.path, ".exs") && (p.at(start-1).is("execute") || p.at(start-2).is("execute"))
-	if isFirstOfPair && p.at(end+1).is(",") && p.at(end+2).kind == textToken {
-		_, end = p.joinedString(end + 2)
 	}
 	return end
 }
