@@ -11,6 +11,7 @@ import (
 
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/source/migration"
+	"github.com/countersign/countersign/internal/source/python"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -36,7 +37,11 @@ func Find(files tree.Tree) []Source {
 			sources = append(sources, Source{name, kind})
 		}
 	}
-	//PYFIND
+	for _, models := range python.Find(files) {
+		if !isAside(models) {
+			sources = append(sources, Source{models, Python})
+		}
+	}
 	sources = slices.DeleteFunc(sources, func(s Source) bool {
 		return (s.Kind == Migrations || s.Kind == Dump) && migration.DialectOfPath(s.Path) == migration.Foreign
 	})
@@ -64,16 +69,17 @@ func At(files tree.Tree, name string) (Source, bool) {
 		}
 		return Source{name, kind}, kind != ""
 	}
-	hasOwn := func(ending string) bool {
-		return len(files.Where(func(other string) bool { return path.Dir(other) == name && strings.HasSuffix(other, ending) })) > 0
-	}
-	if hasOwn(".prisma") {
+	inside := slices.Collect(files.Below(name))
+	if slices.ContainsFunc(inside, func(other string) bool { return isPrisma(other) && path.Dir(other) == name }) {
 		return Source{name, Prisma}, true
 	}
-	if history, exists := migration.At(files, name); exists {
+	// A package of models may keep some queries beside them.
+	isPackage := slices.Contains(inside, path.Join(name, "models.py")) || path.Base(name) == "models"
+	hasPython := slices.ContainsFunc(inside, func(other string) bool { return strings.HasSuffix(other, ".py") })
+	if history, exists := migration.At(files, name); exists && (!isPackage || !hasPython) {
 		return Source{history, Migrations}, true
 	}
-	return Source{name, Python}, hasOwn(".py")
+	return Source{name, Python}, hasPython
 }
 
 var kindByEnding = map[string]Kind{".sql": Dump, ".rb": Rails, ".prisma": Prisma, ".py": Python}

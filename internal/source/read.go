@@ -5,14 +5,15 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/source/migration"
 	"github.com/countersign/countersign/internal/source/mysql"
+	"github.com/countersign/countersign/internal/source/postgres"
 	"github.com/countersign/countersign/internal/source/prisma"
+	"github.com/countersign/countersign/internal/source/python"
 	"github.com/countersign/countersign/internal/source/rails"
 	"github.com/countersign/countersign/internal/source/schema"
 	"github.com/countersign/countersign/internal/source/sqlite"
@@ -21,9 +22,9 @@ import (
 
 // databases has the dialects whose SQL is read.
 var databases = map[schema.Dialect]func() schema.Database{
-	schema.MySQL:  mysql.New,
-	schema.SQLite: sqlite.New,
-	//DATABASES
+	schema.MySQL:      mysql.New,
+	schema.SQLite:     sqlite.New,
+	schema.PostgreSQL: postgres.New,
 }
 
 // Read returns what the source makes. The dialect is taken where the files do not tell one, and may be schema.Portable. A fault in a file
@@ -33,7 +34,7 @@ func (s Source) Read(ctx context.Context, files tree.Tree, dialect schema.Dialec
 	case Migrations, Dump:
 		return s.replay(ctx, files, dialect, nil)
 	case Python:
-		return nil, errors.ErrUnsupported //PYREAD
+		return python.Read(ctx, files, s.Path, dialect)
 	case Rails, Prisma:
 	}
 	scripts, faults, err := s.scripts(ctx, files)

@@ -4,10 +4,10 @@ package source
 
 import (
 	"path"
-	"strings"
 
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/source/migration"
+	"github.com/countersign/countersign/internal/source/python"
 	"github.com/countersign/countersign/internal/source/schema"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -37,11 +37,7 @@ func MayNeed(base string) bool {
 
 // IsLikelyRead reports, from its path alone, whether reading a source is likely to read a file. Such files are worth fetching in bulk.
 func IsLikelyRead(name string) bool {
-	return MayNeed(path.Base(name)) && !isAside(name) && (migration.IsLikelyRead(name) || kindByName(name) != "" || isLikelyModels(name))
-}
-
-func isLikelyModels(name string) bool {
-	return strings.HasSuffix(name, ".py") && (path.Base(name) == "models.py" || path.Base(path.Dir(name)) == "models")
+	return MayNeed(path.Base(name)) && !isAside(name) && (migration.IsLikelyRead(name) || kindByName(name) != "" || python.IsLikelyRead(name))
 }
 
 // MayDependOn reports, from names alone, whether to add, edit or remove a file can change what the source makes.
@@ -52,7 +48,7 @@ func (s Source) MayDependOn(name string) bool {
 	case Prisma:
 		return isPrisma(name) && (name == s.Path || tree.IsBelow(name, s.Path))
 	case Python:
-		return false //PYDEP
+		return python.MayDependOn(s.Path, name)
 	case Dump, Rails:
 	}
 	return name == s.Path

@@ -55,10 +55,10 @@ func (p *program) visitCall(i int) {
 func (p *program) tablesChangedBy(c call) []string {
 	isOnSchema := slices.Contains(schemaObjects, c.receiver)
 	switch {
+	case len(c.arguments) > 0 && len(c.arguments[0]) > 2 && c.arguments[0][1].is("(") && strings.HasSuffix(p.path, ".exs"):
+		return p.tablesChangedInEcto(c)
 	case slices.Contains(onTable, c.name), c.receiver == "Schema" && (c.name == "drop" || c.name == "rename"):
 		return p.tableOf(c)
-	case len(c.arguments) > 0 && len(c.arguments[0]) > 2 && c.arguments[0][0].is("table", "index", "unique_index", "constraint"):
-		return p.tablesChangedInEcto(c)
 	case slices.Contains(onPart, c.name) && (p.table == nil || isOnSchema || c.receiver == "" || c.receiver == ")" && c.takesModel()):
 		return p.tableOf(c)
 	case p.isNewTable || c.name == "create" || c.receiver == "os" || c.receiver == "" && !strings.HasSuffix(p.path, ".exs"):
@@ -70,9 +70,6 @@ func (p *program) tablesChangedBy(c call) []string {
 // tablesChangedInEcto reads calls such as drop table(:orders). What alter does is in its block.
 func (p *program) tablesChangedInEcto(c call) []string {
 	object := c.arguments[0]
-	if !object[1].is("(") {
-		return p.tableOf(c)
-	}
 	if c.name == "alter" || c.name == "create" || object[0].is("index") && !uniqueName.MatchString(c.String()) {
 		return nil
 	}
