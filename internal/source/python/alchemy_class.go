@@ -44,15 +44,14 @@ func (r *reader) hasDeclarativeBase(c *class) bool {
 		if base.class != nil {
 			return r.isDeclarativeBase(base.class)
 		}
-		return isOfSQLAlchemy(base) && base.isNamed("declarative_base", "Model") ||
-			base.kind == instanceKind && base.of.kind == methodKind && base.of.text == "generate_base"
+		return isOfSQLAlchemy(base) && base.isNamed("declarative_base", "Model")
 	})
 }
 
 // isFlaskModel also takes a base db.Model whose db is out of sight.
 func (r *reader) isFlaskModel(c *class) bool {
 	return slices.ContainsFunc(r.lineage(c.value()), func(base value) bool {
-		return base.library() == "flask_sqlalchemy" || base.library() == "flask_appbuilder" || strings.HasSuffix(base.text, ".db.Model")
+		return base.isNamed("Model") && (strings.HasPrefix(base.library(), "flask_") || strings.HasSuffix(base.text, ".db.Model"))
 	})
 }
 
@@ -68,7 +67,7 @@ func (r *reader) mappedParent(c *class) (parent *class, own []*class) {
 		return nil, slices.DeleteFunc(classes, func(ancestor *class) bool { return ancestor != c && r.isMapped(ancestor) })
 	}
 	ofParent := r.classes(parent)
-	r.spend(len(classes) * len(ofParent) / 16)
+	r.spend(len(classes) * len(ofParent) / scanStep)
 	return parent, slices.DeleteFunc(classes, func(ancestor *class) bool { return slices.Contains(ofParent, ancestor) })
 }
 
@@ -94,12 +93,9 @@ func (r *reader) buildMappedTable(c *class) *alchemyTable {
 	if !name.isSet() && r.isFlaskModel(c) && (parent == nil || hasKey) {
 		name = textValue(snakeCase(c.name))
 	}
-	if parent != nil && (!name.isSet() || name.kind != textKind && !hasKey) {
-		shared := r.mappedTable(parent)
-		if shared != nil {
-			r.addColumns(shared, columns)
-		}
-		return shared
+	// Flask-SQLAlchemy passes over the name of a subclass that has no key of its own.
+	if parent != nil && (!name.isSet() || !hasKey && (name.kind != textKind || r.isFlaskModel(c))) {
+		return r.sharedTable(parent, columns)
 	}
 	// SQLAlchemy refuses a class without a name for its table, so this is a base or a mixin.
 	if !name.isSet() && !r.isOpen(c) || name.kind != textKind && len(columns) == 0 {
@@ -116,6 +112,17 @@ func (r *reader) buildMappedTable(c *class) *alchemyTable {
 		r.addTableOptions(t, base.args.get("metadata").args)
 	}
 	r.addTableArguments(t, r.directive(c, own, "__table_args__"))
+	return t
+}
+
+// sharedTable returns the table of a parent, with those of a subclass's columns that it lacks.
+func (r *reader) sharedTable(parent *class, columns []alchemyColumn) *alchemyTable {
+	t := r.mappedTable(parent)
+	for _, column := range columns {
+		if t != nil && t.byAttribute[column.attribute] == nil {
+			r.addColumn(t, column)
+		}
+	}
 	return t
 }
 
@@ -190,7 +197,7 @@ func (r *reader) declaredColumn(c *class, at place, declared value, isSQLModel b
 	case annotation == nil || isColumn && !column.readsAnnotation:
 	case isSQLModel && !isColumn && !strings.HasPrefix(at.statement().Name, "_") && at.statement().Name != "model_config":
 		column, isColumn = r.sqlModelColumn(at), true
-	case isColumn || declared.kind == absentKind:
+	case isColumn || declared.kind == absentKind && (annotation.Kind == syntax.String || annotation.Kind == syntax.Subscript):
 		if v := r.eval(at, annotation); v.isNamed("Mapped") || v.kind == textKind && strings.Contains(v.text, "Mapped[") {
 			column, isColumn = r.annotatedColumn(column, r.hintOf(at, v)), true
 			column.annotation = v

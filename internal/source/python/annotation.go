@@ -40,9 +40,6 @@ func (r *reader) unwrap(h *hint, at place, v value) {
 		h.isOptional = true
 	case v.kind == textKind:
 		r.unwrap(h, at, r.evalText(at, v.text))
-	case isGeneric && v.of.kind == genericKind:
-		// An alias with a type variable is given its argument, which is not followed.
-		h.types = append(h.types, value{})
 	case isGeneric && v.isNamed("Optional", "Union", "Mapped", "Final", "Required", "NotRequired", "SkipValidation", "SerializeAsAny"):
 		h.isOptional = h.isOptional || v.isNamed("Optional", "NotRequired")
 		for _, item := range v.items {

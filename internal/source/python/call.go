@@ -4,10 +4,8 @@ package python
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source/python/syntax"
@@ -80,6 +78,12 @@ func (r *reader) call(callee value, args arguments, pos contract.Position) value
 		}
 		defer r.leave()
 		return r.call(first(), all, pos)
+	case callee.kind == instanceKind:
+		return value{}
+	case callee.kind == methodKind && callee.of.isNamed("compile") && callee.of.library() == "re":
+		return r.callRegexp(callee.text, callee.of.args.then(args))
+	case callee.kind == symbolKind && callee.library() == "re" && !callee.isNamed("compile"):
+		return r.callRegexp(callee.name(), args)
 	case callee.kind == symbolKind:
 		if result := r.callSymbol(callee, args); result.kind != absentKind {
 			return result
@@ -168,47 +172,8 @@ func (r *reader) callSymbol(callee value, args arguments) value {
 		return r.attribute(args.at(0, ""), args.at(1, "").text).or(args.at(2, "")).or(value{})
 	case "get_user_model":
 		return r.setting("AUTH_USER_MODEL")
-	case "sub":
-		if slices.Contains(wordStarts, args.at(0, "").text) && args.at(1, "").text == "_" && args.at(2, "").kind == textKind {
-			return textValue(strings.TrimPrefix(capital.ReplaceAllString(args.at(2, "").text, "_$0"), "_"))
-		}
-		return value{}
 	}
 	return r.convertCase(callee.name(), args)
-}
-
-// wordStarts are the usual patterns for the places in a class's name where an underscore goes.
-var wordStarts = []string{`(?<!^)(?=[A-Z])`, `(?!^)(?=[A-Z])`}
-
-var (
-	capital  = regexp.MustCompile(`[A-Z]`)
-	wordEnd  = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	acronym  = regexp.MustCompile(`([^_])([A-Z][a-z])`)
-	toSnake  = regexp.MustCompile(`^_?(underscore|decamelize|snake_?case|\w*(to_?|2)snake(_?case)?)$`)
-	toCamel  = regexp.MustCompile(`^_?(camelize|camel_?case|\w*(to_?|2)(lower_)?camel(_?case)?)$`)
-	nextWord = regexp.MustCompile(`_+[a-z0-9]`)
-)
-
-func snakeCase(name string) string {
-	return strings.ToLower(wordEnd.ReplaceAllString(acronym.ReplaceAllString(name, "${1}_$2"), "${1}_$2"))
-}
-
-// convertCase gives the result of a function whose name says that it changes the case of a name, and absent for any other.
-func (r *reader) convertCase(function string, args arguments) value {
-	isSnake := toSnake.MatchString(function)
-	if !isSnake && !toCamel.MatchString(function) && function != "to_pascal" {
-		return absent
-	}
-	name := args.at(0, "")
-	switch {
-	case name.kind != textKind || !r.spend(len(name.text)):
-		return value{}
-	case isSnake:
-		return textValue(snakeCase(name.text))
-	case function == "to_pascal":
-		name.text = "_" + name.text
-	}
-	return textValue(nextWord.ReplaceAllStringFunc(name.text, func(start string) string { return strings.ToUpper(start[len(start)-1:]) }))
 }
 
 func (r *reader) makeDict(args arguments) value {
@@ -273,24 +238,6 @@ func (r *reader) callMethod(of value, name string, args arguments) value {
 		return r.zip(of, listValue(of.items...))
 	case (name == "get" || name == "pop") && args.at(0, "").isScalar():
 		return of.entry(args.at(0, "").text).or(args.at(1, "")).or(value{kind: noneKind})
-	}
-	return value{}
-}
-
-func (r *reader) callTextMethod(text, name string, args arguments) value {
-	switch first := args.at(0, ""); {
-	case name == "lower":
-		return textValue(strings.ToLower(text))
-	case name == "upper":
-		return textValue(strings.ToUpper(text))
-	case name == "format" && len(args.named) == 0:
-		return r.fill(text, "{}", args.positional)
-	case name == "removesuffix" && first.kind == textKind:
-		return textValue(strings.TrimSuffix(text, first.text))
-	case name == "replace" && first.asText() != "" && len(args.positional) == 2:
-		return r.fill(text, first.text, slices.Repeat(args.positional[1:], strings.Count(text, first.text)))
-	case name == "join" && first.kind == listKind:
-		return r.join(first.items, text)
 	}
 	return value{}
 }

@@ -29,6 +29,7 @@ func (r *reader) lineage(v value) []value {
 		return []value{v}
 	}
 	if c.lineage != nil {
+		r.spend(len(c.lineage) / scanStep)
 		return c.lineage
 	}
 	// A class that comes to be its own base finds this.
@@ -39,10 +40,9 @@ func (r *reader) lineage(v value) []value {
 	defer r.leave()
 	var all []value
 	for _, base := range r.bases(c) {
-		all = append(all, r.lineage(base)...)
-	}
-	if !r.spend(len(all)) {
-		return c.lineage
+		if all = append(all, r.lineage(base)...); len(all) > maxAncestors || !r.spend(len(all)) {
+			return c.lineage
+		}
 	}
 	// An ancestor that several bases share comes after all of them.
 	type identity struct {
@@ -89,7 +89,6 @@ func (r *reader) classes(c *class) (classes []*class) {
 			classes = append(classes, ancestor.class)
 		}
 	}
-	r.spend(len(classes))
 	return classes
 }
 
@@ -99,13 +98,15 @@ func (r *reader) descendsFrom(c *class, names ...string) bool {
 
 // isOpen reports whether a class may have attributes that are not in sight.
 func (r *reader) isOpen(c *class) bool {
-	return slices.ContainsFunc(r.lineage(c.value()), func(ancestor value) bool {
-		if ancestor.class != nil {
-			return ancestor.class.at.statement().IsDamaged
-		}
-		isOfDjangoApp := strings.HasPrefix(ancestor.text, "django.contrib.") && !ancestor.isNamed("Model")
-		return isOfDjangoApp || !slices.Contains(wellKnown, ancestor.library()) && !ancestor.isNamed(basesWithoutColumns...)
-	})
+	return slices.ContainsFunc(r.lineage(c.value()), isOutOfSight)
+}
+
+func isOutOfSight(ancestor value) bool {
+	if ancestor.class != nil {
+		return ancestor.class.at.statement().IsDamaged
+	}
+	isOfDjangoApp := strings.HasPrefix(ancestor.text, "django.contrib.") && !ancestor.isNamed("Model")
+	return isOfDjangoApp || !slices.Contains(wellKnown, ancestor.library()) && !ancestor.isNamed(basesWithoutColumns...)
 }
 
 var basesWithoutColumns = strings.Fields(`object UserMixin SerializerMixin DirtyFieldsMixin LifecycleModel LifecycleModelMixin
@@ -132,7 +133,7 @@ func (r *reader) declarations(c *class) (all []place) {
 	seen := map[string]bool{}
 	for i, s := range slices.Backward(c.scope.body) {
 		isBareAnnotation := s.Kind == syntax.Assignment && s.Value == nil && len(c.scope.bindings[s.Name]) > 0
-		if s.Name != "" && !seen[s.Name] && !isBareAnnotation {
+		if s.Name != "" && !seen[s.Name] && !isBareAnnotation && !isForTypeChecker(s.Condition) {
 			seen[s.Name] = true
 			all = append(all, place{c.scope, i})
 		}

@@ -14,13 +14,17 @@ import (
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
-// isDjangoModel also takes a class whose base is out of sight, if it declares one of Django's fields.
+// isDjangoModel also takes a class whose base is out of sight, if it names a table or declares one of Django's fields.
 func (r *reader) isDjangoModel(c *class) bool {
 	isModel := func(base value) bool { return base.library() == "django" && base.isNamed("Model") }
 	if slices.ContainsFunc(r.lineage(c.value()), isModel) {
 		return true
 	}
-	return r.isOpen(c) && slices.ContainsFunc(r.basesFirst(r.classes(c)), func(at place) bool {
+	if !r.isOpen(c) {
+		return false
+	}
+	meta := r.own(c, "Meta").class
+	return meta != nil && r.own(meta, "db_table").isSet() || slices.ContainsFunc(r.basesFirst(r.classes(c)), func(at place) bool {
 		s := at.statement()
 		if s.Value == nil || s.Value.Kind != syntax.Call || !isFieldName(s.Value.LastName()) {
 			return false
@@ -106,16 +110,21 @@ func (r *reader) fieldsOf(c *class) (fields []field, isOpen bool) {
 		options.positional = []lazy{parent.value().given}
 		added = append(added, field{name: strings.ToLower(parent.name) + "_ptr", kind: "OneToOneField", args: options})
 	}
-	// A base that is out of sight may have the key.
-	if !hasKey && !r.isOpen(c) {
+	if !hasKey && !r.mayInheritKey(c) {
 		added = append(added, r.automaticField(c))
 	}
 	return append(added, fields...), isOpen
 }
 
+// mayInheritKey reports whether a model has a base that is out of sight, and is not called a mixin.
+func (r *reader) mayInheritKey(c *class) bool {
+	return slices.ContainsFunc(r.lineage(c.value()), func(base value) bool {
+		return base.class == nil && isOutOfSight(base) && !strings.HasSuffix(base.name(), "Mixin")
+	})
+}
+
 func (r *reader) automaticField(c *class) field {
-	key := r.automaticKey(c.at.module.path)
-	f, _ := r.asField(r.call(key, arguments{named: map[string]lazy{"primary_key": boolValue(true).given}}, c.at.pos()))
+	f, _ := r.asField(r.call(r.automaticKey(c.at.module.path), arguments{}, c.at.pos()))
 	f.name, f.args = "id", arguments{named: map[string]lazy{"primary_key": boolValue(true).given}}
 	return f
 }

@@ -59,7 +59,7 @@ func (r *reader) setting(name string) value {
 		if index, isBound := s.lastBinding(name, len(s.body)); isBound {
 			return r.bound(s, index)
 		}
-		for _, at := range s.definitions() {
+		for _, at := range r.definitions(s) {
 			if at.statement().Kind != syntax.Class {
 				continue
 			}
@@ -129,7 +129,7 @@ func (r *reader) appOf(file string) string {
 // appOption returns an attribute of an app's configuration.
 func (r *reader) appOption(app, name string) value {
 	s := r.load(path.Join(app, "apps.py"))
-	for _, at := range s.definitions() {
+	for _, at := range r.definitions(s) {
 		if at.statement().Kind != syntax.Class {
 			continue
 		}
@@ -244,12 +244,12 @@ func (r *reader) modelOfApp(app, name string) *class {
 		return exported
 	}
 	files := []string{file}
-	if file != stem+".py" && r.spend(len(r.files)/16) {
+	if file != stem+".py" && r.spend(len(r.files)/scanStep) {
 		files = likeliestFirst(r.filesOf(stem), name)
 	}
 	for _, file := range files {
 		s := r.load(file)
-		r.spend(len(s.body) / 16)
+		r.spend(len(s.body) / scanStep)
 		for i, statement := range s.body {
 			if statement.Kind == syntax.Class && strings.EqualFold(statement.Name, name) {
 				return r.bound(s, i).class

@@ -66,7 +66,7 @@ func (r *reader) automaticValue(c *class, name string, last int) value {
 // enumAttribute returns a member, or one of the lists that Django's choices offer.
 func (r *reader) enumAttribute(c *class, name string) value {
 	members := r.members(c)
-	r.spend(len(members.items) / 16)
+	r.spend(len(members.items) / scanStep)
 	if i := slices.IndexFunc(members.items, func(member lazy) bool { return member().member == name }); i >= 0 {
 		return members.items[i]()
 	}

@@ -56,6 +56,12 @@ func (r *reader) eval(at place, e *syntax.Expr) value {
 		return value{kind: functionKind, function: &function{&syntax.Statement{Arguments: e.Items, Body: body}, at}}
 	case syntax.Comprehension:
 		return r.evalComprehension(at, e)
+	case syntax.Choice:
+		if holds, isKnown := r.eval(at, e.X).truth(); isKnown && holds {
+			return r.eval(at, e.Items[0])
+		} else if isKnown {
+			return r.eval(at, e.Items[1])
+		}
 	}
 	return value{}
 }
@@ -121,6 +127,13 @@ func (r *reader) evalComprehension(at place, e *syntax.Expr) value {
 		for i, target := range e.Items[0].Items {
 			turn.parameters[target.Text] = func() value { return r.subscript(item(), []lazy{numberValue(i).given}) }
 		}
+		if len(e.Items) > 2 {
+			if holds, isKnown := r.eval(turn, e.Items[2]).truth(); !isKnown {
+				return value{}
+			} else if !holds {
+				continue
+			}
+		}
 		element := e.X
 		if element.Kind == syntax.Pair {
 			result.kind, result.keys, element = dictKind, append(result.keys, r.later(turn, element.Items[0])), element.Items[1]
@@ -137,6 +150,8 @@ func (r *reader) iterate(v value) value {
 		return v
 	case v.kind == dictKind:
 		return listValue(v.keys...)
+	case v.kind == textKind && r.spend(len(v.text)):
+		return textList(strings.Split(v.text, ""))
 	case v.kind == classKind && r.isEnum(v.class):
 		return r.members(v.class)
 	}
@@ -145,7 +160,7 @@ func (r *reader) iterate(v value) value {
 
 func (r *reader) subscript(of value, indexes []lazy) value {
 	switch of.kind {
-	case symbolKind, classKind, genericKind:
+	case symbolKind, classKind:
 		return value{kind: genericKind, of: &of, items: indexes}
 	case listKind, dictKind:
 		if len(indexes) != 1 || !indexes[0]().isScalar() {
@@ -214,31 +229,6 @@ func calculate(operator string, operands []lazy) value {
 	return numberValue(sum)
 }
 
-func (r *reader) join(parts []lazy, separator string) value {
-	var texts []string
-	for _, part := range parts {
-		part := part()
-		if !part.isScalar() || !r.spend(len(part.text)+len(separator)) {
-			return value{}
-		}
-		texts = append(texts, part.text)
-	}
-	return textValue(strings.Join(texts, separator))
-}
-
-// fill puts values in the places of a template's marks.
-func (r *reader) fill(template, mark string, fillers []lazy) value {
-	pieces := strings.Split(template, mark)
-	if len(pieces) != len(fillers)+1 {
-		return value{}
-	}
-	parts := []lazy{textValue(pieces[0]).given}
-	for i, filler := range fillers {
-		parts = append(parts, filler, textValue(pieces[i+1]).given)
-	}
-	return r.join(parts, "")
-}
-
 // attribute returns absent where it is known that there is none.
 func (r *reader) attribute(of value, name string) value {
 	switch {
@@ -260,6 +250,8 @@ func (r *reader) attribute(of value, name string) value {
 			return r.call(symbolValue("flask_sqlalchemy.Model"), of.args, of.pos)
 		}
 		return symbolValue("flask_sqlalchemy." + name)
+	case of.kind == instanceKind && of.isNamed("registry") && name == "generate_base":
+		return symbolValue("sqlalchemy.declarative_base")
 	case of.kind == unknownKind || of.kind == absentKind:
 		return value{}
 	}

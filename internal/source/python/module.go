@@ -231,6 +231,9 @@ func (r *reader) starred(s *scope, name string, seen map[*scope]bool) value {
 
 // starSources returns the modules that a scope imports all of, the last first. One that is called like the name goes ahead, to save fetches.
 func (r *reader) starSources(s *scope, name string) []value {
+	if !r.spend(len(s.bindings["*"])) {
+		return nil
+	}
 	var alike, others []value
 	for _, index := range slices.Backward(s.bindings["*"]) {
 		if from := r.bound(s, index); from.kind == moduleKind && isCalledLike(from.text, name) {

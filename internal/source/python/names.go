@@ -14,7 +14,7 @@ import (
 var (
 	// modelNames are those of the modules and packages that usually hold tables.
 	modelNames = strings.Fields("models db_models dbmodels orm_models sql_models database_models sqlalchemy_models orm")
-	// databaseFolders are those in which a tables.py or a model.py has tables. Elsewhere these have those of web pages, or neural networks.
+	// databaseFolders are those in which a model.py has tables. Elsewhere it is more likely to have a neural network.
 	databaseFolders = strings.Fields("db database sql storage persistence infrastructure adapters repository postgres")
 	// partNames are the words by which a module is likely to hold a part of a model.
 	partNames = strings.Fields("base bases mixin mixins abstract enum enums choices constants fields types settings db database extensions")
@@ -58,7 +58,7 @@ func Find(files tree.Tree) []string {
 	}
 	l := layout{files: files}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(isSource)), func(source string) bool {
-		return l.isInVirtualenv(source) || l.isOfDbt(source)
+		return l.isInVirtualenv(source) || l.isOfDbt(source) || l.isOfWebPages(source)
 	})
 }
 
@@ -80,6 +80,12 @@ func usualSourceOf(name string) string {
 
 func (l layout) isInVirtualenv(source string) bool {
 	return slices.ContainsFunc(tree.Above(l.files, source), func(folder string) bool { return l.has(path.Join(folder, "pyvenv.cfg")) })
+}
+
+// isOfWebPages reports whether a source is the tables.py of a Django app, whose tables are those of HTML.
+func (l layout) isOfWebPages(source string) bool {
+	app := path.Dir(source)
+	return stemOf(source) == "tables" && (l.has(path.Join(app, "apps.py")) || l.isPackage(path.Join(app, "migrations")))
 }
 
 // isOfDbt reports whether a source is a dbt project's folder of models, which is no package.

@@ -4,6 +4,7 @@ package python
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -71,7 +72,7 @@ func optionsOf(h hint) arguments {
 	options := arguments{named: map[string]lazy{}}
 	for _, v := range slices.Concat(h.types, h.extras) {
 		if v.kind == instanceKind {
-			options = options.then(namedOptions(v))
+			maps.Copy(options.named, namedOptions(v).named)
 		}
 	}
 	return options
@@ -241,21 +242,23 @@ func eitherType(a, b string) string {
 var portableTypes = byWord(map[string]string{
 	"text": `str constr StrictStr EmailStr NameEmail SecretStr AnyUrl AnyHttpUrl HttpUrl Path IPvAnyAddress IPv4Address IPv6Address
 		String StringDtype string Utf8 Category category CategoricalDtype Categorical`,
-	"bigint":           "int conint StrictInt PositiveInt NegativeInt NonNegativeInt NonPositiveInt Int Int64 INT64 int64 Int64Dtype UInt32 uint32",
-	"integer":          "Int32 INT32 int32 Int32Dtype UInt16 uint16",
-	"smallint":         "Int16 INT16 int16 Int16Dtype Int8 INT8 int8 Int8Dtype UInt8 uint8",
-	"double precision": "float confloat StrictFloat PositiveFloat NegativeFloat NonNegativeFloat NonPositiveFloat FiniteFloat Float Float64 float64 Float64Dtype",
-	"real":             "Float32 float32 Float32Dtype",
-	"numeric":          "Decimal condecimal",
-	"boolean":          "bool StrictBool Bool Boolean boolean BooleanDtype bool_",
-	"date":             "date condate PastDate FutureDate Date",
-	"time":             "time",
-	"timestamp":        "datetime NaiveDatetime PastDatetime FutureDatetime DateTime Datetime Timestamp datetime64 datetime64[ns]",
-	"timestamptz":      "AwareDatetime DatetimeTZDtype",
-	"interval":         "timedelta Timedelta timedelta64 timedelta64[ns]",
-	"uuid":             "UUID UUID1 UUID3 UUID4 UUID5 UUID6 UUID7 UUID8",
-	"bytea":            "bytes conbytes StrictBytes",
-	"json":             "dict Dict Mapping Any Json JsonValue",
+	"bigint": `int conint StrictInt PositiveInt NegativeInt NonNegativeInt NonPositiveInt
+		Int Int64 INT64 int64 Int64Dtype UInt32 uint32`,
+	"integer":  "Int32 INT32 int32 Int32Dtype UInt16 uint16",
+	"smallint": "Int16 INT16 int16 Int16Dtype Int8 INT8 int8 Int8Dtype UInt8 uint8",
+	"double precision": `float confloat StrictFloat PositiveFloat NegativeFloat NonNegativeFloat NonPositiveFloat
+		FiniteFloat Float Float64 float64 Float64Dtype`,
+	"real":        "Float32 float32 Float32Dtype",
+	"numeric":     "Decimal condecimal",
+	"boolean":     "bool StrictBool Bool Boolean boolean BooleanDtype bool_",
+	"date":        "date condate PastDate FutureDate Date",
+	"time":        "time",
+	"timestamp":   "datetime NaiveDatetime PastDatetime FutureDatetime DateTime Datetime Timestamp datetime64 datetime64[ns]",
+	"timestamptz": "AwareDatetime DatetimeTZDtype",
+	"interval":    "timedelta Timedelta timedelta64 timedelta64[ns]",
+	"uuid":        "UUID UUID1 UUID3 UUID4 UUID5 UUID6 UUID7 UUID8",
+	"bytea":       "bytes conbytes StrictBytes",
+	"json":        "dict Dict Mapping Any Json JsonValue",
 })
 
 // byWord turns a map to lists of words around.

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source/python/syntax"
@@ -19,8 +18,11 @@ import (
 // The bounds of one reading. Its steps grow with the text that it has read, so that the cost is linear.
 const (
 	maxDepth     = 200
-	firstSteps   = 500_000
-	stepsPerByte = 20
+	maxAncestors = 500
+	firstSteps   = 2_000_000
+	stepsPerByte = 4
+	// scanStep is how many items of a list are searched for the cost of one step.
+	scanStep = 16
 )
 
 // A reader reads one source.
@@ -82,7 +84,7 @@ func (r *reader) filesOf(source string) []string {
 func (r *reader) tables() (all []*schema.Table) {
 	r.django, r.alchemy = djangoState{automaticKeys: map[string]value{}, keyTypes: map[*class]string{}}, newAlchemyState()
 	for _, name := range r.filesOf(r.source) {
-		for _, at := range r.load(name).definitions() {
+		for _, at := range r.definitions(r.load(name)) {
 			all = append(all, r.tablesAt(at)...)
 		}
 	}
@@ -102,10 +104,14 @@ func (r *reader) tables() (all []*schema.Table) {
 }
 
 // definitions returns the statements of a module that may declare a table or alter one.
-func (s *scope) definitions() (all []place) {
+func (r *reader) definitions(s *scope) (all []place) {
+	if !r.spend(len(s.body)) {
+		return nil
+	}
 	for i, statement := range s.body {
 		isCall := statement.Value != nil && statement.Value.Kind == syntax.Call
-		if statement.Kind == syntax.Class || isCall || statement.Target != nil {
+		last, _ := s.lastBinding(statement.Name, len(s.body))
+		if statement.Kind == syntax.Class && last == i || isCall || statement.Target != nil {
 			all = append(all, place{s, i})
 		}
 	}
@@ -115,6 +121,7 @@ func (s *scope) definitions() (all []place) {
 func (r *reader) tablesAt(at place) []*schema.Table {
 	s := at.statement()
 	switch {
+	case r.isExhausted:
 	case s.Kind == syntax.Class:
 		if c := r.bound(at.scope, at.index).class; c != nil {
 			return r.tablesOfClass(c)
@@ -125,6 +132,8 @@ func (r *reader) tablesAt(at place) []*schema.Table {
 		if t := r.plainTable(r.bound(at.scope, at.index)); t != nil {
 			return []*schema.Table{t.Table}
 		}
+	case s.Value.LastName() == "Index" || s.Value.LastName() == "UniqueConstraint":
+		r.addLaterKey(at)
 	case s.Value.LastName() == "DataFrameSchema" && s.Name != "" || changesFrameSchema(s):
 		return r.frameSchemaTables(at)
 	}
@@ -147,33 +156,6 @@ func (r *reader) tablesOfClass(c *class) []*schema.Table {
 		return []*schema.Table{r.pydanticTable(c)}
 	}
 	return nil
-}
-
-// doubtPatch notes an assignment that reaches into a finished model, such as Order._meta.get_field("total").null = True.
-func (r *reader) doubtPatch(at place) {
-	isPatch, root := false, at.statement().Target
-	for ; root.X != nil; root = root.X {
-		isPatch = isPatch || root.Text == "_meta" || root.Text == "__table__"
-	}
-	if isPatch && slices.Contains([]string{"null", "nullable", "type", "name", "column", "db_table", "db_column", "max_length", "choices",
-		"unique", "_unique"}, at.statement().Target.Text) {
-		r.doubt(at.pos(), root.Text, "the model is altered after it is declared", at.module.line(at.statement().Line))
-	}
-}
-
-// doubt notes, once, something about a class that the files do not tell.
-func (r *reader) doubt(pos contract.Position, class, reason, text string) {
-	d := schema.Doubt{Pos: pos, Reason: reason, Text: class + ": " + text, Names: []string{strings.ToLower(class)}}
-	if r.spend(len(r.doubts)/16) && !slices.ContainsFunc(r.doubts, func(other schema.Doubt) bool { return other.Pos == pos && other.Text == d.Text }) {
-		r.doubts = append(r.doubts, d)
-	}
-}
-
-// doubtCondition notes a column that is only declared if a condition holds.
-func (r *reader) doubtCondition(c *class, at place) {
-	if s := at.statement(); s.Condition != "" {
-		r.doubt(at.pos(), c.name, "a condition decides whether "+contract.Quote(s.Name)+" is declared", s.Condition+": "+s.Name)
-	}
 }
 
 // spend takes some steps, and reports whether there were as many left.

@@ -139,7 +139,11 @@ func (p place) isInDispute() bool {
 		return p.parameters[s.Name] != nil
 	}
 	condition := p.body[earlier].Condition
-	return !strings.HasSuffix(condition, "TYPE_CHECKING") && (condition != s.Condition || !strings.HasPrefix(condition, "if "))
+	return !isForTypeChecker(condition) && (condition != s.Condition || !strings.HasPrefix(condition, "if "))
+}
+
+func isForTypeChecker(condition string) bool {
+	return strings.HasSuffix(condition, "TYPE_CHECKING") && !strings.HasPrefix(condition, "if not ")
 }
 
 // asAssignment rewrites a statement that changes a list or a dict in place, such as a.append(b), as one that binds its name anew.

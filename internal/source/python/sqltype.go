@@ -52,7 +52,9 @@ func arrayOf(element string) string {
 
 // putColumn adds a column to a table, in the place of any that has its name.
 func (r *reader) putColumn(t *schema.Table, column *schema.Column) {
-	r.spend(len(t.Columns) / 16)
+	if !r.spend(len(t.Columns) / scanStep) {
+		return
+	}
 	for i, other := range t.Columns {
 		if other.Name == column.Name {
 			t.Columns[i] = column

@@ -71,6 +71,11 @@ func (v value) isTrue() bool {
 	return (v.kind == boolKind || v.kind == numberKind) && v.text != "False" && v.text != "0"
 }
 
+// truth tells whether a value counts as true in a condition.
+func (v value) truth() (holds, isKnown bool) {
+	return v.isTrue() || v.asText() != "", v.isScalar() || v.kind == noneKind
+}
+
 func (v value) isFalse() bool { return v.kind == boolKind && v.text == "False" }
 
 // isFlag reports whether it is known if an option is on.

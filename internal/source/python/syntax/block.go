@@ -108,7 +108,9 @@ func (p *parser) definition(c *cursor, s *Statement) {
 // clause returns the statements of a branch, a loop, or a part of try or with. It takes it that nothing is raised.
 func (p *parser) clause(c *cursor, condition string) []*Statement {
 	start := c.next
-	c.skipTo(":")
+	for c.skipTo(":", "lambda"); c.isAt("lambda"); c.skipTo(":", "lambda") {
+		c.expression()
+	}
 	var words []string
 	for _, t := range c.tokens[start:c.next] {
 		words = append(words, t.text)

@@ -60,10 +60,9 @@ func (c *cursor) expression() *Expr {
 	}
 	e := c.operation()
 	if c.accept("if") {
-		c.operation()
+		condition := c.operation()
 		c.expect("else")
-		c.expression()
-		return &Expr{}
+		return &Expr{Kind: Choice, X: condition, Items: []*Expr{e, c.expression()}}
 	}
 	return e
 }
@@ -201,7 +200,7 @@ func (c *cursor) item(closer string) *Expr {
 	return e
 }
 
-// comprehension keeps only one that has a single loop and no filter.
+// comprehension keeps only one that has a single loop and at most one filter.
 func (c *cursor) comprehension(element *Expr, closer string) *Expr {
 	c.accept("async")
 	c.expect("for")
@@ -215,12 +214,15 @@ func (c *cursor) comprehension(element *Expr, closer string) *Expr {
 	if len(targets.Items) == 1 {
 		targets = targets.Items[0]
 	}
-	iterable := c.operation()
+	parts := []*Expr{targets, c.operation()}
+	if c.accept("if") {
+		parts = append(parts, c.operation())
+	}
 	if !c.isAt(closer) {
 		c.skipTo(closer)
 		return &Expr{}
 	}
-	return &Expr{Kind: Comprehension, X: element, Items: []*Expr{targets, iterable}}
+	return &Expr{Kind: Comprehension, X: element, Items: parts}
 }
 
 // parameters parses those of a function, and the token that ends them. Each is a Name, a Keyword with its default, a Star or a DoubleStar,

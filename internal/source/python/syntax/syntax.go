@@ -81,7 +81,8 @@ const (
 	Pair                          // Items[0]: Items[1]
 	Operation                     // Items, with the operator Text between all of them
 	Lambda                        // lambda Items: X
-	Comprehension                 // [X for Items[0] in Items[1]]
+	Comprehension                 // [X for Items[0] in Items[1] if Items[2]], where the filter may be missing
+	Choice                        // Items[0] if X else Items[1]
 )
 
 // An Expr is an expression.

@@ -1,0 +1,41 @@
+package python
+
+// This file notes what may change a table in a way that the files do not tell.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/source/schema"
+)
+
+// storageOptions are the attributes of fields, columns and models that bear on a table.
+var storageOptions = strings.Fields("null nullable type name column db_table db_column max_length choices unique _unique")
+
+// doubtPatch notes an assignment that reaches into a finished model, such as Order._meta.get_field("total").null = True.
+func (r *reader) doubtPatch(at place) {
+	isPatch, root := false, at.statement().Target
+	for ; root.X != nil; root = root.X {
+		isPatch = isPatch || root.Text == "_meta" || root.Text == "__table__"
+	}
+	if isPatch && slices.Contains(storageOptions, at.statement().Target.Text) && r.spend(len(at.module.text)/scanStep) {
+		r.doubt(at.pos(), root.Text, "the model is altered after it is declared", at.module.line(at.statement().Line))
+	}
+}
+
+// doubt notes, once, something about a class that the files do not tell.
+func (r *reader) doubt(pos contract.Position, class, reason, text string) {
+	d := schema.Doubt{Pos: pos, Reason: reason, Text: class + ": " + text, Names: []string{strings.ToLower(class)}}
+	isSame := func(other schema.Doubt) bool { return other.Pos == pos && other.Text == d.Text }
+	if r.spend(len(r.doubts)/scanStep) && !slices.ContainsFunc(r.doubts, isSame) {
+		r.doubts = append(r.doubts, d)
+	}
+}
+
+// doubtCondition notes a column that is only declared if a condition holds.
+func (r *reader) doubtCondition(c *class, at place) {
+	if s := at.statement(); s.Condition != "" {
+		r.doubt(at.pos(), c.name, "a condition decides whether "+contract.Quote(s.Name)+" is declared", s.Condition+": "+s.Name)
+	}
+}
