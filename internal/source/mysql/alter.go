@@ -48,10 +48,11 @@ func isIrrelevant(clause phrase.Phrase) bool {
 }
 
 // An alteration is one ALTER TABLE. Its clauses name the columns as they were before it, so that two can swap their names. Hence
-// it drops as it reads, then changes, and adds last.
+// it reads them all, then drops, then changes, and adds last.
 type alteration struct {
 	*database
 	table   *catalog.Table
+	dropped []*schema.Column
 	changes []func()
 	added   additions
 	newName *tableName
@@ -73,6 +74,7 @@ func (d *database) alterTable(whole, p phrase.Phrase) {
 			d.fault(clause, d.riskTo(t.Name), err)
 		}
 	}
+	a.dropColumns()
 	for _, change := range a.changes {
 		change()
 	}
@@ -80,6 +82,19 @@ func (d *database) alterTable(whole, p phrase.Phrase) {
 	a.added.addConstraints(t)
 	if a.newName != nil {
 		d.rename(t, *a.newName)
+	}
+}
+
+// dropColumns drops columns. One that the same statement adds again stays in its keys.
+func (a *alteration) dropColumns() {
+	for _, old := range a.dropped {
+		i := slices.IndexFunc(a.added.columns, func(def definition) bool { return strings.EqualFold(def.column.Name, old.Name) })
+		for _, c := range a.table.Constraints {
+			if j := slices.Index(c.Columns, old); i >= 0 && j >= 0 && c.Kind != catalog.Check {
+				c.Columns[j] = a.added.columns[i].column
+			}
+		}
+		a.table.DropColumn(old)
 	}
 }
 
@@ -199,7 +214,7 @@ func (a *alteration) dropPart(p phrase.Phrase, ifExists bool) error {
 	if kinds != nil {
 		a.dropConstraint(a.table, p, kinds, ifExists)
 	} else if column := a.column(p, ifExists); column != nil {
-		a.table.DropColumn(column)
+		a.dropped = append(a.dropped, column)
 	}
 	return nil
 }

@@ -45,11 +45,19 @@ func (d *database) assign(target phrase.Phrase, v value) {
 	}
 }
 
+// set runs SET. A routine's variable is set at once, and one of the session only after all values are worked out.
 func (d *database) set(p phrase.Phrase) {
+	var pending []func()
 	for _, assignment := range p.Split(",") {
-		if target, expression, isFound := assignment.Cut("="); isFound {
-			d.assign(target, d.evaluatePhrase(expression))
+		target, expression, _ := assignment.Cut("=")
+		if v := d.evaluatePhrase(expression); target.Starts("@") {
+			pending = append(pending, func() { d.assign(target, v) })
+		} else {
+			d.assign(target, v)
 		}
+	}
+	for _, assign := range pending {
+		assign()
 	}
 }
 

@@ -4,6 +4,7 @@ package rails
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 )
@@ -19,6 +20,15 @@ type call struct {
 	tokens     []token
 	// fault says why the statement cannot be read, if it cannot.
 	fault string
+}
+
+// String returns the statement's words, whatever the space around and within them.
+func (c call) String() string {
+	var words []string
+	for _, t := range c.tokens {
+		words = append(words, strings.Fields(t.text)...)
+	}
+	return strings.Join(words, " ")
 }
 
 // A value is a text, a list or a hash. The text of nil, of a lambda and of what is not given is empty.

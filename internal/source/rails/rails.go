@@ -30,6 +30,7 @@ func Read(path, text string, dialect schema.Dialect) *schema.Schema {
 	if r.table != nil {
 		r.doubt(r.opening, "the table has no `end`", true)
 	}
+	r.addUndumped(text)
 	return &schema.Schema{Dialect: r.dialect, Tables: r.Tables(nil), Doubts: r.doubts}
 }
 
@@ -70,9 +71,9 @@ func (r *reader) read(c call) {
 		_, name := splitName(c.argument(0).text)
 		r.enums[name] = enum{c.argument(1).texts(), r.pos(c)}
 	case c.method == "create_view", c.method == "create_virtual_table":
-		view := &catalog.Table{Table: schema.Table{IsView: c.method == "create_view", IsOpen: true, Pos: r.pos(c)}}
-		view.Namespace, view.Name = splitName(c.argument(0).text)
-		r.Add(view)
+		r.addOpen(c.argument(0).text, c.method == "create_view", schema.Doubt{
+			Pos: r.pos(c), Reason: "the dump does not list the columns that " + contract.Quote(c.method) + " gives", Text: c.String(),
+		})
 	case c.method == "add_index", c.method == "add_unique_constraint", c.method == "add_check_constraint":
 		if t := r.Find(splitName(c.argument(0).text)); t != nil {
 			c.method, c.items = strings.TrimPrefix(c.method, "add_"), c.items[min(1, len(c.items)):]
@@ -80,6 +81,27 @@ func (r *reader) read(c call) {
 		}
 	case takesAway(c):
 		r.doubt(c, "a dump has no such call as "+contract.Quote(c.method), false)
+	}
+}
+
+// addOpen adds a table of which only the name is known. The doubt has its definition as Text, so that it is new only when that is edited.
+func (r *reader) addOpen(name string, isView bool, doubt schema.Doubt) {
+	t := &catalog.Table{Table: schema.Table{IsView: isView, IsOpen: true, Pos: doubt.Pos}}
+	t.Namespace, t.Name = splitName(name)
+	r.Add(t)
+	doubt.Names = []string{strings.ToLower(t.Name)}
+	r.doubts = append(r.doubts, doubt)
+}
+
+// addUndumped adds the tables in whose place Rails has left a comment, as it does for one with a type that it does not know.
+func (r *reader) addUndumped(text string) {
+	pos := contract.Position{Path: r.path, Column: 1}
+	for line := range strings.Lines(text) {
+		pos.Line++
+		if rest, isUndumped := strings.CutPrefix(line, `# Could not dump table "`); isUndumped {
+			name, _, _ := strings.Cut(rest, `"`)
+			r.addOpen(name, false, schema.Doubt{Pos: pos, Reason: "Rails could not dump the table", Text: strings.TrimSpace(line)})
+		}
 	}
 }
 
@@ -107,12 +129,7 @@ func (c call) hasUnclosed() bool {
 }
 
 func (r *reader) doubt(c call, reason string, isFault bool) {
-	doubt := schema.Doubt{Pos: r.pos(c), Reason: reason, IsFault: isFault, MayChangeAny: c.hasUnclosed()}
-	words := make([]string, len(c.tokens))
-	for i, t := range c.tokens {
-		words[i] = t.text
-	}
-	doubt.Text = strings.Join(words, " ")
+	doubt := schema.Doubt{Pos: r.pos(c), Reason: reason, IsFault: isFault, Text: c.String(), MayChangeAny: c.hasUnclosed()}
 	if doubt.Names = schema.NamesIn(doubt.Text); r.table != nil {
 		doubt.Names = []string{strings.ToLower(r.table.Name)}
 	}
