@@ -21,4 +21,4 @@ race:
 golden:
 	COUNTERSIGN_TEST_PIN=1 go test ./internal/diff ./internal/review ./internal/cli -update
 	COUNTERSIGN_TEST_PIN=1 go test ./internal/review/approval ./internal/format/... -skip "NoDocumentRefutes|AgreesWithAnother"
-	go test ./internal/policy ./internal/report ./internal/format/yamlcontract -update
+	go test ./internal/policy ./internal/report ./internal/format/yamlcontract ./internal/source/python -update

@@ -40,7 +40,8 @@ func (f field) attributeName() string {
 }
 
 func isFieldName(name string) bool {
-	return strings.HasSuffix(name, "Field") || strings.HasSuffix(name, "Key") && name != "GenericForeignKey"
+	return strings.HasSuffix(name, "Field") || name == "CompositePrimaryKey" ||
+		strings.HasSuffix(name, "ForeignKey") && !strings.HasSuffix(name, "GenericForeignKey")
 }
 
 // isPlainlyNoColumn saves the fetch of what a statement's names show to be no column.
@@ -82,7 +83,7 @@ func (r *reader) asField(v value) (_ field, isField bool) {
 			f.kind = relation
 		}
 	}
-	return f, f.kind != "" || f.custom != nil && r.isOpen(f.custom) && isFieldName(f.custom.name)
+	return f, f.kind != "" || f.custom != nil && r.isOpen(f.custom) && strings.HasSuffix(f.custom.name, "Field")
 }
 
 // djangoColumn returns a column without a name if that cannot be told.
