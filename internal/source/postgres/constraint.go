@@ -61,13 +61,19 @@ func (c *constraint) copyFor(r *relation) *constraint {
 			clone.lists = append(clone.lists, list)
 		}
 	}
-	for _, need := range c.needs {
-		if used, isColumn := need.(*column); isColumn && used.owner == c.table {
-			need = r.column(used.name)
-		}
-		clone.needs = append(clone.needs, need)
-	}
+	clone.needs = transferred(c.needs, c.table, r)
 	return clone
+}
+
+// transferred returns needs with the columns of one table replaced by their namesakes in another.
+func transferred(needs []object, from, to *relation) []object {
+	needs = slices.Clone(needs)
+	for i, need := range needs {
+		if used, isColumn := need.(*column); isColumn && used.owner == from {
+			needs[i] = to.column(used.name)
+		}
+	}
+	return needs
 }
 
 // canMergeWith reports whether a child's own constraint serves as the inherited one.
@@ -154,8 +160,8 @@ func (d *database) addConstraint(r *relation, decl declaration, isRecursive bool
 	case ast.ConstrType_CONSTR_IDENTITY:
 		notNull = decl.keys()
 	case ast.ConstrType_CONSTR_GENERATED:
-		if generated := r.column(decl.column); generated != nil {
-			set(d, &generated.needs, d.needsOf(decl.RawExpr, r))
+		for _, generated := range namesakes(r, decl.column, isRecursive) {
+			set(d, &generated.needs, d.needsOf(decl.RawExpr, generated.owner))
 		}
 	}
 	if c != nil && c.kind == primaryKey {

@@ -109,7 +109,7 @@ func (d *database) dropObject(o object, isCascading bool) {
 		if o.owner.isView() {
 			d.dropRelation(o.owner, isCascading)
 		} else {
-			d.dropColumn(o, isCascading, true)
+			d.dropColumn(o, isCascading, false) // its heirs have needs of their own
 		}
 	case *constraint:
 		d.dropConstraint(o, isCascading, true)

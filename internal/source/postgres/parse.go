@@ -143,7 +143,7 @@ func (d *database) isWorthParsing(s statement) bool {
 // nameOf returns the name that a word or a quoted name stands for.
 func nameOf(t sql.Token) string {
 	if t.Kind == sql.QuotedName {
-		return strings.ReplaceAll(t.Text[1:len(t.Text)-1], `""`, `"`)
+		return clip(strings.ReplaceAll(t.Text[1:len(t.Text)-1], `""`, `"`), maxNameBytes)
 	}
-	return strings.ToLower(t.Text)
+	return clip(strings.ToLower(t.Text), maxNameBytes)
 }

@@ -31,6 +31,7 @@ func (d *database) createTable(s *ast.CreateStmt) {
 		d.untilCommit = append(d.untilCommit, r)
 	}
 	for _, parent := range parents {
+		d.copyExpressions(parent.columns, r)
 		d.adopt(parent, r)
 	}
 	d.addConstraints(r, withoutRepeatedKeys(declared), true)
@@ -60,6 +61,7 @@ type like struct {
 const (
 	includingComments    = 1 << 0
 	includingConstraints = 1 << 2
+	includingGenerated   = 1 << 4
 	includingIndexes     = 1 << 6
 )
 
@@ -144,9 +146,21 @@ func (d *database) copyColumns(r *relation, l like) {
 }
 
 func (d *database) copyConstraints(r *relation, l like) {
+	if l.options&includingGenerated != 0 {
+		d.copyExpressions(l.source.columns, r)
+	}
 	for _, c := range l.source.constraints {
 		if c.kind == check && l.options&includingConstraints != 0 || c.hasIndex() && l.options&includingIndexes != 0 {
 			d.attach(c.copyFor(r))
+		}
+	}
+}
+
+// copyExpressions has the columns of a table generated as their namesakes are.
+func (d *database) copyExpressions(from []*column, to *relation) {
+	for _, source := range from {
+		if c := to.column(source.name); c != nil && source.needs != nil {
+			set(d, &c.needs, transferred(source.needs, source.owner, to))
 		}
 	}
 }
