@@ -89,9 +89,13 @@ func (o *importOptions) run(ctx context.Context, name string, out, notes io.Writ
 	return err
 }
 
-// choose returns the tables that the flag names, by their exact spelling if any has that.
+// choose returns the tables that the flag names, by their exact spelling if any has that. Without the flag, it passes over the classes
+// that only stand beside tables, such as the body of a request.
 func (o *importOptions) choose(tables []importedTable, where string) ([]importedTable, error) {
 	if len(o.tables) == 0 {
+		if slices.ContainsFunc(tables, func(t importedTable) bool { return t.Table.Name != "" }) {
+			tables = slices.DeleteFunc(tables, func(t importedTable) bool { return t.Table.Name == "" })
+		}
 		return tables, nil
 	}
 	var ids []string

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,17 +16,21 @@ import (
 	"github.com/countersign/countersign/internal/review"
 	"github.com/countersign/countersign/internal/review/drift"
 	"github.com/countersign/countersign/internal/source"
+	"github.com/countersign/countersign/internal/source/schema"
 )
 
 // A sourceStanding is a source that makes tables, with the contracts that are held against it.
 type sourceStanding struct {
 	source.Source
+	dialect   schema.Dialect
 	tables    int
 	contracts []string
 }
 
 // surveySources returns the sources of a workspace, and a warning for each model that several of them could be meant by.
-func (w *workspace) surveySources(ctx context.Context, found *review.Inventory, p *policy.Policy) ([]sourceStanding, []contract.Problem, error) {
+func (w *workspace) surveySources(
+	ctx context.Context, found *review.Inventory, p *policy.Policy,
+) ([]sourceStanding, []contract.Problem, error) {
 	survey := drift.NewSurvey(w.files, p, found.Files.Contracts())
 	bound := map[source.Source][]string{}
 	var ambiguities []contract.Problem
@@ -49,8 +54,9 @@ func (w *workspace) surveySources(ctx context.Context, found *review.Inventory, 
 		if err != nil {
 			return nil, nil, err
 		}
-		if len(made.Tables) > 0 {
-			standings = append(standings, sourceStanding{src, len(made.Tables), slices.Compact(bound[src])})
+		tables := slices.DeleteFunc(slices.Clone(made.Tables), func(t *schema.Table) bool { return t.Name == "" })
+		if len(tables) > 0 {
+			standings = append(standings, sourceStanding{src, made.Dialect, len(tables), slices.Compact(bound[src])})
 		}
 	}
 	return standings, ambiguities, nil
@@ -77,7 +83,9 @@ func describeSources(out io.Writer, sources []sourceStanding, ambiguities []cont
 		fmt.Fprintf(out, "\n%s %s\n", p.Message, p.Remedy)
 	}
 	if len(bound) == 0 {
-		largest := slices.MaxFunc(sources, func(a, b sourceStanding) int { return a.tables - b.tables })
+		largest := slices.MaxFunc(sources, func(a, b sourceStanding) int {
+			return cmp.Or(a.tables-b.tables, slices.Index(preferredDialects, b.dialect)-slices.Index(preferredDialects, a.dialect))
+		})
 		fmt.Fprintf(out, "\nTo guard the tables, run this in the root of the repository. Add --table NAME to choose among them.\n\n"+
 			"    countersign import %s --out contracts\n", shellWord(largest.Path))
 	}

@@ -56,7 +56,7 @@ func (s Source) includesDump(name string) bool {
 
 // mayMarkSource is the quick test that spares most files of a large repository all others.
 func mayMarkSource(name string) bool {
-	return document.HasEnding(name, ".sql", ".prisma", "schema.rb") || migration.IsMaster(name)
+	return document.HasEnding(name, ".sql", ".prisma") || strings.HasSuffix(name, "schema.rb") || migration.IsMaster(name)
 }
 
 // At returns the source at a path that somebody has named, whatever it is called, and false if nothing that is there can be one.
@@ -132,7 +132,7 @@ func prismaRoot(files tree.Tree, name string) string {
 }
 
 var (
-	asideFolders = strings.Fields(`test tests testing testdata test-data test_data __tests__ __fixtures__ __mocks__ spec fixture fixtures e2e
+	asideFolders = strings.Fields(`test tests testing testdata test-data test_data __tests__ __fixtures__ __mocks__ spec fixture fixtures e2e stub stubs
 		example examples sample samples demo demos docs benchmarks template templates vendor node_modules third_party third-party
 		site-packages .venv venv dist target generated seed seeds seeders queries archive archived`)
 	testFolder = regexp.MustCompile(`[._-]tests?$|[a-z]Tests?$|^tests?[_-]`)

@@ -30,7 +30,7 @@ func (s *Survey) Lint(ctx context.Context, c *contract.Contract) ([]contract.Pro
 		var drifts []Drift
 		for _, b := range bindings {
 			for _, d := range driftsOf(subject, succession{is: b}) {
-				if d.Proof == Contradicted {
+				if d.Proof == Contradicted && !isKeptByMigrations(d, bindings) {
 					drifts = addOnce(drifts, d)
 				}
 			}
@@ -47,6 +47,13 @@ func (s *Survey) Lint(ctx context.Context, c *contract.Contract) ([]contract.Pro
 		}
 	}
 	return warnings, nil
+}
+
+// isKeptByMigrations reports whether the database keeps a promise of which only a description beside its migrations knows less.
+func isKeptByMigrations(d Drift, bindings []Binding) bool {
+	return d.Is.Source.Kind != source.Migrations && !AreAmbiguous(bindings) && slices.ContainsFunc(bindings, func(b Binding) bool {
+		return b.Source.Kind == source.Migrations && !breaches(b, d.NewModel, d.Breach)
+	})
 }
 
 // UnknownEntries returns a warning for each entry of the policy's sources that binds none of some contracts to a table.

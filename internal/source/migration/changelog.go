@@ -115,9 +115,8 @@ func elementOf(name string, node *document.Node, pos contract.Position) *element
 }
 
 func parseXML(name, text string) ([]*element, *contract.Problem) {
-	decoder := xml.NewDecoder(strings.NewReader(text))
-	// The text is UTF-8 by now, whatever its declaration says.
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	// The decoder refuses the version 1.1, and an encoding that the text no longer has.
+	decoder := xml.NewDecoder(strings.NewReader(strings.Replace(text, "<?xml", "<?any", 1)))
 	open := []*element{{}}
 	texts := [][]byte{nil}
 	for {

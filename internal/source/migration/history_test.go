@@ -88,7 +88,7 @@ func TestLiquibaseFollowsItsChangelogs(t *testing.T) {
   - includeAll: {path: db/changes/}
   - include: {file: db/master.yaml}
   - include: {file: db/gone.sql}`,
-		"resources/db/nested.xml": `<?xml version="1.0" encoding="ISO-8859-1"?><databaseChangeLog>
+		"resources/db/nested.xml": `<?xml version="1.1" encoding="ISO-8859-1"?><databaseChangeLog>
 <changeSet dbms="oracle"><sqlFile path="db/oracle.sql"/></changeSet>
 <changeSet dbms="!oracle"><sqlFile path="db/y.sql"/><rollback><sqlFile path="db/undo.sql"/></rollback></changeSet>
 <changeSet><addColumn tableName="orders"/></changeSet></databaseChangeLog>`,
