@@ -57,8 +57,8 @@ func (r *reader) lineage(v value) []value {
 		seen[id] = true
 		return wasSeen
 	})
-	c.lineage = append(all, v)
-	slices.Reverse(c.lineage)
+	slices.Reverse(all)
+	c.lineage = slices.Insert(all, 0, v)
 	return c.lineage
 }
 

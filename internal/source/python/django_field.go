@@ -14,6 +14,7 @@ import (
 
 // A field is one of a Django model.
 type field struct {
+	// name is empty for the result of a call that cannot be followed, which may be a field or not.
 	name string
 	// kind is the name of the library's class that the field is or extends.
 	kind string
@@ -22,8 +23,6 @@ type field struct {
 	args   arguments
 	// at has no scope for a field that Django adds.
 	at place
-	// mayBeField is set for what is not known to be a field, but comes from a call that cannot be followed.
-	mayBeField bool
 }
 
 func (f field) isKey() bool {
@@ -63,9 +62,11 @@ func (r *reader) fieldAt(at place) (_ field, isField bool) {
 		return field{}, false
 	}
 	v := r.bound(at.scope, at.index)
+	if v.kind == unknownKind && s.Value.Kind == syntax.Call && s.Name != strings.ToUpper(s.Name) {
+		return field{at: at}, true
+	}
 	f, isField := r.asField(v)
 	f.name, f.at = cmp.Or(f.args.get("name").asText(), s.Name), at
-	f.mayBeField = v.kind == unknownKind && s.Value.Kind == syntax.Call && s.Name != strings.ToUpper(s.Name)
 	return f, isField
 }
 
@@ -200,7 +201,7 @@ func (r *reader) referenceType(c *class, f field) string {
 		return r.keyType(target)
 	}
 	for _, ancestor := range r.classes(target) {
-		fields, _ := r.fieldsOf(ancestor)
+		fields := r.fieldsOf(ancestor)
 		if i := slices.IndexFunc(fields, func(f field) bool { return f.name == name }); i >= 0 {
 			return r.fieldType(ancestor, fields[i])
 		}
@@ -218,7 +219,7 @@ func (r *reader) keyType(c *class) string {
 		return known
 	}
 	r.django.keyTypes[c] = ""
-	fields, _ := r.fieldsOf(c)
+	fields := r.fieldsOf(c)
 	if i := slices.IndexFunc(fields, field.isKey); i >= 0 {
 		r.django.keyTypes[c] = r.fieldType(c, fields[i])
 	}

@@ -85,14 +85,20 @@ func (r *reader) unproxied(c *class) *class {
 }
 
 // fieldsOf returns the fields of a model's own table, with the key or the links to its parents that Django adds.
-func (r *reader) fieldsOf(c *class) (fields []field, isOpen bool) {
+func (r *reader) fieldsOf(c *class) []field {
+	if r.django.fields[c] == nil {
+		r.django.fields[c] = r.gatherFields(c)
+	}
+	r.spend(len(r.django.fields[c]) / scanStep)
+	return r.django.fields[c]
+}
+
+func (r *reader) gatherFields(c *class) (fields []field) {
 	parents, own := r.parentsOf(c)
 	for _, at := range r.basesFirst(own) {
-		f, isField := r.fieldAt(at)
-		if isField {
+		if f, isField := r.fieldAt(at); isField {
 			fields = append(fields, f)
 		}
-		isOpen = isOpen || f.mayBeField
 	}
 	hasKey := slices.ContainsFunc(fields, field.isKey)
 	var added []field
@@ -113,7 +119,7 @@ func (r *reader) fieldsOf(c *class) (fields []field, isOpen bool) {
 	if !hasKey && !r.mayInheritKey(c) {
 		added = append(added, r.automaticField(c))
 	}
-	return append(added, fields...), isOpen
+	return append(added, fields...)
 }
 
 // mayInheritKey reports whether a model has a base that is out of sight, and is not called a mixin.
@@ -145,8 +151,7 @@ func (r *reader) djangoTables(c *class) []*schema.Table {
 	}
 	t.Comment = cmp.Or(r.metaOption(c, "db_table_comment").asText(), t.Comment)
 	tables := []*schema.Table{t}
-	fields, isOpen := r.fieldsOf(c)
-	t.IsOpen = t.IsOpen || isOpen
+	fields := r.fieldsOf(c)
 	columnNames := map[string]string{}
 	for _, f := range fields {
 		switch f.kind {
@@ -253,12 +258,16 @@ func (r *reader) joinTable(c *class, owner *schema.Table, f field) *schema.Table
 	if owner.Name != "" {
 		t.Namespace, t.Name = splitTableName(name.asText())
 	}
-	t.Columns = []*schema.Column{r.djangoColumn(c, r.automaticField(c)), {Name: from + "_id", Type: r.keyType(c), Nulls: contract.Forbidden}}
+	t.Columns = []*schema.Column{r.djangoColumn(c, r.automaticField(c)), r.joinColumn(from, c)}
 	if to != "" {
-		t.Columns = append(t.Columns, &schema.Column{Name: to + "_id", Type: r.keyType(related), Nulls: contract.Forbidden})
+		t.Columns = append(t.Columns, r.joinColumn(to, related))
 		t.UniqueKeys = [][]string{{from + "_id", to + "_id"}}
 	}
 	return t
+}
+
+func (r *reader) joinColumn(name string, model *class) *schema.Column {
+	return &schema.Column{Name: name + "_id", Type: r.keyType(model), Nulls: contract.Forbidden}
 }
 
 func (r *reader) defaultTableName(label value, class string) value {

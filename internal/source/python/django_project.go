@@ -20,7 +20,12 @@ type djangoState struct {
 	settings []string
 	// automaticKeys has, for the folder of an app, the field that its models get as id.
 	automaticKeys map[string]value
+	fields        map[*class][]field
 	keyTypes      map[*class]string
+}
+
+func newDjangoState() djangoState {
+	return djangoState{automaticKeys: map[string]value{}, fields: map[*class][]field{}, keyTypes: map[*class]string{}}
 }
 
 // settingsFiles returns the settings that lie nearest to the source.

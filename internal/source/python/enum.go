@@ -35,13 +35,15 @@ func (r *reader) members(c *class) value {
 			continue
 		}
 		member := r.bound(at.scope, at.index)
+		// Django's choices have a label after the value.
+		if member.kind == listKind && len(member.items) > 0 {
+			member = member.items[0]()
+		}
 		switch {
 		case member.isNamed("nonmember", "property") || member.kind == functionKind:
 			continue
 		case member.isNamed("auto"):
 			member = r.automaticValue(c, s.Name, last)
-		case member.kind == listKind && len(member.items) > 0:
-			member = member.items[0]()
 		}
 		last, _ = strconv.Atoi(member.text)
 		member.member = s.Name

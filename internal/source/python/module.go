@@ -229,7 +229,8 @@ func (r *reader) starred(s *scope, name string, seen map[*scope]bool) value {
 	return guess
 }
 
-// starSources returns the modules that a scope imports all of, the last first. One that is called like the name goes ahead, to save fetches.
+// starSources returns the modules that a scope imports all of, the last first. To save fetches, one that is called
+// like the name goes ahead.
 func (r *reader) starSources(s *scope, name string) []value {
 	if !r.spend(len(s.bindings["*"])) {
 		return nil

@@ -45,7 +45,8 @@ func isForeign(name string) bool {
 
 // isPartOf reports whether a file belongs to a source, which is a module or a package.
 func isPartOf(source, name string) bool {
-	return name == source || strings.HasSuffix(name, ".py") && tree.IsBelow(name, source) && !isForeign(strings.TrimPrefix(name, source+"/"))
+	return name == source || strings.HasSuffix(name, ".py") && tree.IsBelow(name, source) &&
+		!isForeign(strings.TrimPrefix(name, source+"/"))
 }
 
 // Find returns, sorted, the modules and packages that by their names hold models. It reads no file.

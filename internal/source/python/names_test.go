@@ -27,7 +27,8 @@ func TestMayDependOn(t *testing.T) {
 		`services/shop/models/views.py services/shop/utils.py services/shop/apps.py services/shop/__init__.py site/settings/prod.py
 			tasks/models.py forms/constants.py crm/models/tasks.py`: true,
 		`services/shop/views.py services/shop/views/cart.py services/shop/cart_views.py services/shop/tests/models.py README.md
-			services/shop/models/test_order.py services/shop/migrations/0001_initial.py crm/management/commands/base.py scripts/db.py`: false,
+			services/shop/models/test_order.py services/shop/migrations/0001_initial.py
+			crm/management/commands/base.py scripts/db.py`: false,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if python.MayDependOn("services/shop/models", name) != want {

@@ -37,7 +37,8 @@ func (r *reader) addFrameColumn(t *schema.Table, name value, at place, h hint, o
 		measures.named["max_length"] = length.entry("max_value").given
 	}
 	if decimal := h.only(); decimal.kind == instanceKind && decimal.isNamed("Decimal") {
-		measures.named["max_digits"], measures.named["decimal_places"] = decimal.args.at(0, "precision").given, decimal.args.at(1, "scale").given
+		measures.named["max_digits"] = decimal.args.at(0, "precision").given
+		measures.named["decimal_places"] = decimal.args.at(1, "scale").given
 	}
 	r.describe(column, at, h, measures)
 	// A column that may be missing has no value in any row.

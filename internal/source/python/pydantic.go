@@ -38,7 +38,8 @@ func (r *reader) pydanticTable(c *class) *schema.Table {
 		if options.get("exclude").isTrue() {
 			continue
 		}
-		column := &schema.Column{Name: r.aliasOf(c, at.statement().Name, options), Pos: at.pos(), Comment: options.get("description").asText()}
+		column := &schema.Column{Name: r.aliasOf(c, at.statement().Name, options), Pos: at.pos()}
+		column.Comment = options.get("description").asText()
 		if column.Name == "" {
 			t.IsOpen = true
 			continue

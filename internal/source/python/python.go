@@ -82,7 +82,7 @@ func (r *reader) filesOf(source string) []string {
 }
 
 func (r *reader) tables() (all []*schema.Table) {
-	r.django, r.alchemy = djangoState{automaticKeys: map[string]value{}, keyTypes: map[*class]string{}}, newAlchemyState()
+	r.django, r.alchemy = newDjangoState(), newAlchemyState()
 	for _, name := range r.filesOf(r.source) {
 		for _, at := range r.definitions(r.load(name)) {
 			all = append(all, r.tablesAt(at)...)

@@ -196,7 +196,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, table := range read(t, tree.Of(map[string]string{"shop/models.py": text}), "shop/models.py", schema.Portable).Tables {
-			if table.Pos.Line == 0 || slices.ContainsFunc(table.Columns, func(c *schema.Column) bool { return c.Name == "" || c.Pos.Line == 0 }) {
+			isLacking := func(c *schema.Column) bool { return c.Name == "" || c.Pos.Line == 0 }
+			if table.Pos.Line == 0 || slices.ContainsFunc(table.Columns, isLacking) {
 				t.Errorf("%s lacks a name or a position", table.Class)
 			}
 		}

@@ -23,7 +23,7 @@ func (c *cursor) peekAt(ahead int) token {
 
 func (c *cursor) take() token {
 	t := c.peek()
-	c.next++
+	c.next = min(c.next+1, len(c.tokens))
 	return t
 }
 

@@ -30,7 +30,9 @@ func TestValidCodeParses(t *testing.T) {
 }
 
 func TestStrings(t *testing.T) {
-	for code, want := range map[string]string{`"a\tb\x41\u00e9\d"`: "a\tbAé\\d", `r'\n\''`: `\n\'`, "'''a'\\\nb'''": "a'b", `f"{{a}}"`: "{a}"} {
+	for code, want := range map[string]string{
+		`"a\tb\x41\u00e9\d"`: "a\tbAé\\d", `r'\n\''`: `\n\'`, "'''a'\\\nb'''": "a'b", `f"{{a}}"`: "{a}",
+	} {
 		if got := syntax.ParseExpr(code); got.Kind != syntax.String || got.Text != want {
 			t.Errorf("%s is %q, want %q", code, got.Text, want)
 		}
