@@ -54,7 +54,6 @@ func withoutCasts(p phrase.Phrase) phrase.Phrase {
 
 // listsIn returns the only values other than null that a condition lets its columns have.
 func (t *Table) listsIn(condition phrase.Phrase) map[*schema.Column][]string {
-	// A comma in ARRAY[…] is no concern here, since only OR and AND are looked for.
 	if alternatives := condition.Split("or"); len(alternatives) > 1 {
 		return t.listsInAny(alternatives)
 	}

@@ -28,9 +28,6 @@ type Source struct {
 	Query                  *Query
 	// IsOptional is set for the side of an outer join that may be missing.
 	IsOptional bool
-	// Using has the columns that it shares with the sources before it. With IsNatural, those are all of the same name.
-	Using     []string
-	IsNatural bool
 }
 
 // A Reference is the name of a column, with that of its source if that is written.

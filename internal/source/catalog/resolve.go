@@ -11,12 +11,8 @@ import (
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
-const (
-	// maxViewDepth is how many views and subqueries are followed down to a table.
-	maxViewDepth = 64
-	// MaxColumns is the most that either database allows. Stars over joined views could otherwise double them at each step.
-	MaxColumns = 4096
-)
+// maxViewDepth is how many views and subqueries are followed down to a table.
+const maxViewDepth = 64
 
 type resolver struct {
 	catalog *Catalog
@@ -106,31 +102,30 @@ func (r *resolver) scopeOf(q *Query) *scope {
 // expand replaces stars with columns. It keeps a star for a source that may have more of them.
 func (s *scope) expand(fields []Field) []Field {
 	var expanded []Field
+	isShown := map[string]bool{}
 	for _, f := range fields {
 		if !f.IsStar {
 			expanded = append(expanded, f)
 			continue
 		}
 		for i, source := range s.sources {
-			if source.isMeantBy(f.Source) && len(expanded) < MaxColumns {
-				expanded = s.appendStar(expanded, i, f.Source == "")
+			if source.isMeantBy(f.Source) {
+				expanded = appendStar(expanded, cmp.Or(source.Alias, source.Name), s.tables[i], isShown)
 			}
 		}
 	}
 	return expanded
 }
 
-func (s *scope) appendStar(fields []Field, index int, mergesJoined bool) []Field {
-	source, table := s.sources[index], s.tables[index]
-	alias := cmp.Or(source.Alias, source.Name)
+// appendStar adds the columns of a table whose names no star has shown yet, as USING and NATURAL JOIN do. Any other repeated name is an
+// error in MySQL, and gets a number in SQLite.
+func appendStar(fields []Field, alias string, table *schema.Table, isShown map[string]bool) []Field {
 	if table.IsOpen {
 		return append(fields, Field{Reference: Reference{Source: alias}, IsStar: true})
 	}
 	for _, column := range table.Columns {
-		hasIt := func(t *schema.Table) bool { return t.Column(column.Name) != nil }
-		isJoined := containsFold(source.Using, column.Name) || source.IsNatural && slices.ContainsFunc(s.tables[:index], hasIt)
-		if !isJoined || !mergesJoined {
-			fields = append(fields, Field{Reference: Reference{alias, column.Name}})
+		if name := strings.ToLower(column.Name); !isShown[name] {
+			fields, isShown[name] = append(fields, Field{Reference: Reference{alias, column.Name}}), true
 		}
 	}
 	return fields

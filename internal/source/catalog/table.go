@@ -8,6 +8,9 @@ import (
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
+// MaxColumns is the most that either database allows in a table.
+const MaxColumns = 4096
+
 // A Table is a table or a view, with the names by which statements address its parts.
 type Table struct {
 	// Table has no keys, and its columns have no values but those of their types. Copy works these out from Constraints.

@@ -9,7 +9,8 @@ import (
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
-func (d *database) alter(whole, p phrase.Phrase) {
+func (d *database) alter(whole phrase.Phrase) {
+	p := whole[1:]
 	skipModifiers(&p)
 	switch {
 	case p.Take("table"):

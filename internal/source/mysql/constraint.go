@@ -25,11 +25,15 @@ const (
 	foreignKeyInfix = "_ibfk_"
 )
 
+// maxConstraints is how many keys and checks of one table are kept. Each new one is compared with all before it.
+const maxConstraints = 1000
+
 var indexKinds = []catalog.Kind{catalog.PrimaryKey, catalog.Unique, catalog.Index}
 
 // isConstraint tells a constraint from a column, in a table's definition or after ADD.
 func isConstraint(p phrase.Phrase) bool {
-	return p.Starts("constraint", "primary", "unique", "key", "index", "fulltext", "spatial", "foreign", "check", "period for", "vector index")
+	return p.Starts("constraint", "primary", "unique", "key", "index", "fulltext", "spatial", "foreign", "check") ||
+		p.Starts("period for", "vector index")
 }
 
 func (d *database) readConstraint(p phrase.Phrase) (*ast.Constraint, error) {
@@ -49,6 +53,10 @@ func (d *database) readConstraint(p phrase.Phrase) (*ast.Constraint, error) {
 }
 
 func addConstraint(t *catalog.Table, written *ast.Constraint, pos contract.Position) {
+	if len(t.Constraints) >= maxConstraints {
+		t.IsOpen = true
+		return
+	}
 	c := &catalog.Constraint{Name: written.Name, HasGeneratedName: written.Name == "", Pos: pos}
 	// A key on the start of a column makes the whole column unique too, so its length does not matter.
 	for _, part := range written.Keys {

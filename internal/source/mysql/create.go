@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -83,7 +84,12 @@ func (d *database) define(t *catalog.Table, p phrase.Phrase) error {
 		return errNear(options.From(max(i, 0)))
 	}
 	t.Comment = d.commentIn(options, "")
-	added, err := d.readAdditions(items.Split(","))
+	definitions := items.Split(",")
+	if len(definitions) > catalog.MaxColumns {
+		t.IsOpen = true
+		return &syntaxError{items, fmt.Sprintf("the table has more than %d columns and keys", catalog.MaxColumns)}
+	}
+	added, err := d.readAdditions(definitions)
 	added.addColumns(t)
 	if len(query) > 0 {
 		d.addSelected(t, query)

@@ -73,13 +73,14 @@ func (d *database) Run(script schema.Script, after func(schema.Statement)) {
 func (d *database) Doubts() []schema.Doubt { return slices.Clone(d.doubts) }
 
 func (d *database) runOutermost(p phrase.Phrase) {
-	if i := slices.IndexFunc(p, func(t sql.Token) bool { return t.Kind == sql.Unclosed }); i >= 0 {
-		d.doubtSwallowed(p, &syntaxError{p[i:], "a quote or a comment is never closed"})
-	} else if new(blocks).areOpen(p) {
+	switch unclosed := slices.IndexFunc(p, func(t sql.Token) bool { return t.Kind == sql.Unclosed }); {
+	case unclosed >= 0:
+		d.doubtSwallowed(p, &syntaxError{p[unclosed:], "a quote or a comment is never closed"})
+	case new(blocks).areOpen(p):
 		d.doubtSwallowed(p, &syntaxError{p, "a block has no END"})
-	} else if isCompound(p) {
+	case isCompound(p):
 		d.enter(func() { d.runBody(p) })
-	} else {
+	default:
 		d.run(p)
 	}
 }
@@ -94,9 +95,9 @@ func (d *database) run(p phrase.Phrase) {
 	}
 	switch whole := p; {
 	case p.Starts("create"):
-		d.create(p)
-	case p.Take("alter"):
-		d.alter(whole, p)
+		d.create(withStandardQuotes(p))
+	case p.Starts("alter"):
+		d.alter(withStandardQuotes(p))
 	case p.Take("drop"):
 		d.drop(whole, p)
 	case p.Take("rename table", "rename tables"):

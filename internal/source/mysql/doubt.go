@@ -83,7 +83,8 @@ func (d *database) riskOf(p phrase.Phrase) risk {
 
 // riskToIndex returns what is at risk if an index is dropped, which is nothing if it is known to be no key.
 func (d *database) riskToIndex(table tableName, index string) risk {
-	if t := d.find(table); t != nil && !t.IsOpen && !hasPlaceholder(index) && t.Constraint(index, catalog.PrimaryKey, catalog.Unique) == nil {
+	t := d.find(table)
+	if t != nil && !t.IsOpen && !hasPlaceholder(index) && t.Constraint(index, catalog.PrimaryKey, catalog.Unique) == nil {
 		return risk{}
 	}
 	return d.riskTo(table.name)

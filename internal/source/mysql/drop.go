@@ -97,10 +97,9 @@ func (d *database) renameTables(whole, p phrase.Phrase) {
 // rename renames a table, and with it the checks and foreign keys that are called after it.
 func (d *database) rename(t *catalog.Table, to tableName) {
 	for _, c := range t.Constraints {
-		if rest, isCalledAfter := strings.CutPrefix(c.Name, t.Name); isCalledAfter {
-			if c.Kind == catalog.Check && strings.HasPrefix(rest, checkInfix) || c.Kind == catalog.ForeignKey && strings.HasPrefix(rest, foreignKeyInfix) {
-				c.Name = to.name + rest
-			}
+		if c.Kind == catalog.Check && strings.HasPrefix(c.Name, t.Name+checkInfix) ||
+			c.Kind == catalog.ForeignKey && strings.HasPrefix(c.Name, t.Name+foreignKeyInfix) {
+			c.Name = to.name + c.Name[len(t.Name):]
 		}
 	}
 	if to.database == "" && !d.hasUnnamedTables {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sqlc-dev/marino/ast"
+	"github.com/sqlc-dev/marino/opcode"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source/catalog"
@@ -56,7 +57,7 @@ func (e evaluator) matches(s *ast.SelectStmt) ([]row, bool) {
 		return nil, false
 	}
 	var rows []row
-	for _, t := range e.All() {
+	for _, t := range e.candidates(s.Where) {
 		common := row{"database": t.Namespace, "table_name": t.Name}
 		if some, isKnown := e.filter([]row{common}, s.Where); t.IsTemporary || isKnown && len(some) == 0 {
 			continue
@@ -70,6 +71,35 @@ func (e evaluator) matches(s *ast.SelectStmt) ([]row, bool) {
 		}
 	}
 	return e.filter(rows, s.Where)
+}
+
+// candidates returns the tables that a condition may hold for. Most name theirs, which saves a look at all the others.
+func (e evaluator) candidates(condition ast.ExprNode) []*catalog.Table {
+	if name := e.tableNameIn(condition); len(name) == 1 && name[0].isKnown() {
+		return e.Named(name[0].text)
+	}
+	return e.All()
+}
+
+// tableNameIn returns what a condition requires table_name to be, or nil.
+func (e evaluator) tableNameIn(condition ast.ExprNode) value {
+	n, isBinary := unwrap(condition).(*ast.BinaryOperationExpr)
+	if !isBinary {
+		return nil
+	}
+	if column, isColumn := n.L.(*ast.ColumnNameExpr); isColumn && n.Op == opcode.EQ && column.Name.Name.L == "table_name" {
+		// A parameter called table_name hides the column, so that the condition holds for all tables.
+		if _, isHidden := e.variables[e.variableNamed("table_name")]; !isHidden || column.Name.Table.L != "" {
+			return evaluator{database: e.database}.evaluate(n.R)
+		}
+	}
+	if n.Op != opcode.LogicAnd {
+		return nil
+	}
+	if name := e.tableNameIn(n.L); name != nil {
+		return name
+	}
+	return e.tableNameIn(n.R)
 }
 
 func informationIn(from *ast.Join) func(*catalog.Table) []row {

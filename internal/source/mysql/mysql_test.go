@@ -31,12 +31,15 @@ func TestEachStatementIsReportedOnceItHasRun(t *testing.T) {
 	}
 }
 
-func TestDeepNestingIsAFault(t *testing.T) {
+func TestInputPastALimitIsAFault(t *testing.T) {
 	const n = 200_000
 	for name, text := range map[string]string{
 		"parentheses": "CREATE VIEW v AS SELECT " + strings.Repeat("(", n) + "1" + strings.Repeat(")", n),
 		"signs":       "CREATE VIEW v AS SELECT " + strings.Repeat("NOT ", n/10) + "1",
 		"operators":   "CREATE VIEW v AS SELECT " + strings.Repeat("1 + ", n) + "1",
+		"subqueries":  "CREATE VIEW v AS SELECT * FROM " + strings.Repeat("((SELECT * FROM ", 40) + "t" + strings.Repeat(") a)", 40),
+		"intervals":   "CREATE VIEW v AS SELECT " + strings.Repeat("INTERVAL(", 80) + "1" + strings.Repeat(", 1)", 80),
+		"columns":     "CREATE TABLE t (" + strings.Repeat("c INT, ", n/10) + "d INT)",
 		"blocks":      "CREATE PROCEDURE p() " + strings.Repeat("BEGIN ", n) + "DROP TABLE v;" + strings.Repeat("END;", n) + "CALL p()",
 	} {
 		if doubts := replay([]schema.Script{{Text: text}}).Doubts; len(doubts) != 1 || !doubts[0].IsFault {

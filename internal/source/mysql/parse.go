@@ -41,6 +41,8 @@ func (d *database) parse(opening string, p phrase.Phrase) (ast.StmtNode, error) 
 		return nil, &syntaxError{p, fmt.Sprintf("the statement has a part of more than %d tokens", maxTokens)}
 	case p.IsTooDeep():
 		return nil, &syntaxError{p, fmt.Sprintf("the statement is nested more than %d deep", phrase.MaxDepth)}
+	case isTooAmbiguous(p):
+		return nil, &syntaxError{p, "the statement nests too many subqueries or intervals"}
 	}
 	var text strings.Builder
 	text.WriteString(opening)

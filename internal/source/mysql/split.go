@@ -88,13 +88,15 @@ func (b *blocks) areOpen(statement phrase.Phrase) bool {
 	for ; b.read < len(statement); b.read++ {
 		before, t, after := statement.At(b.read-1), statement[b.read], statement.At(b.read+1)
 		innermost := phrase.Phrase(b.open).At(len(b.open) - 1)
+		// A column may be called end, but no statement starts with one.
+		mayEnd := phrase.IsAny(before, ";", "begin") || phrase.IsAny(innermost, "case", "repeat") && !before.Is(".")
 		switch {
 		case phrase.IsAny(before, ".", "@", "end") && !t.Is("end"):
 		case t.Is("case"), t.Is("begin") && after.Kind != sql.Symbol && !phrase.IsAny(after, "from", "datetime", "date", "int"):
 			b.open = append(b.open, t)
 		case phrase.IsAny(t, "if", "loop", "while", "repeat") && opensBlock(statement, b.read):
 			b.open = append(b.open, t)
-		case t.Is("end") && len(b.open) > 0 && !before.Is(".") && (phrase.IsAny(before, ";", "begin") || phrase.IsAny(innermost, "case", "repeat")):
+		case t.Is("end") && len(b.open) > 0 && mayEnd:
 			b.open = b.open[:len(b.open)-1]
 		}
 	}
@@ -112,7 +114,7 @@ func opensBlock(statement phrase.Phrase, i int) bool {
 	case t.Is("if"):
 		// The commas of the function come early, so a bounded look keeps nested calls linear.
 		arguments, _, _ := rest[:min(len(rest), 1000)].From(1).Cut(")")
-		return !rest.Starts("(") || arguments.Index(",") < 0
+		return !rest.Starts("(") || arguments.Starts("select") || arguments.Index(",") < 0
 	}
 	return true
 }

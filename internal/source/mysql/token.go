@@ -5,9 +5,11 @@ package mysql
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/countersign/countersign/internal/source/phrase"
 	"github.com/countersign/countersign/internal/sql"
 )
 
@@ -79,6 +81,22 @@ func runWithin(comment sql.Token) []sql.Token {
 		tokens = append(tokens, t)
 	}
 	return tokens
+}
+
+// withStandardQuotes reads each "text" as a name if the table's own is written so, which only the mode ANSI_QUOTES allows.
+func withStandardQuotes(p phrase.Phrase) phrase.Phrase {
+	rest := p[1:]
+	skipModifiers(&rest)
+	if !rest.Take("table if not exists", "table", "view") || !strings.HasPrefix(rest.At(0).Text, `"`) {
+		return p
+	}
+	p = slices.Clone(p)
+	for i, t := range p {
+		if t.Kind == sql.String && t.Text[0] == '"' {
+			p[i].Kind, p[i].Text = sql.QuotedName, "`"+phrase.Unquote(t)+"`"
+		}
+	}
+	return p
 }
 
 // continuesName reports whether two tokens are one name, as in 2fa, a$b and ${prefix}orders.

@@ -146,16 +146,15 @@ func (r queryReader) sources(node ast.ResultSetNode) []*catalog.Source {
 }
 
 func joined(join *ast.Join, left, right []*catalog.Source) []*catalog.Source {
-	if join.Tp == ast.RightJoin {
-		for _, s := range left {
-			s.IsOptional = true
-		}
+	var optional []*catalog.Source
+	switch join.Tp {
+	case ast.LeftJoin:
+		optional = right
+	case ast.RightJoin:
+		optional = left
 	}
-	for _, s := range right {
-		s.IsOptional, s.IsNatural = s.IsOptional || join.Tp == ast.LeftJoin, s.IsNatural || join.NaturalJoin
-		for _, column := range join.Using {
-			s.Using = append(s.Using, column.Name.O)
-		}
+	for _, s := range optional {
+		s.IsOptional = true
 	}
 	return append(left, right...)
 }

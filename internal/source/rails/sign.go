@@ -30,7 +30,8 @@ func dialectOf(calls []call) schema.Dialect {
 }
 
 func isOfMySQL(c call) bool {
-	return c.option("charset") != "" || c.option("unsigned") != "" || c.option("size") != "" || strings.Contains(c.option("options"), "ENGINE=")
+	return c.option("charset") != "" || c.option("unsigned") != "" || c.option("size") != "" ||
+		strings.Contains(c.option("options"), "ENGINE=")
 }
 
 // An era has the defaults that differ between versions of Rails.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source/catalog"
+	"github.com/countersign/countersign/internal/source/phrase"
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
@@ -18,7 +19,8 @@ func (d *database) doubt(doubt schema.Doubt) {
 
 // doubtMissing notes that the statement changes something which the catalog lacks.
 func (d *database) doubtMissing(table, sort, name string) {
-	d.doubt(schema.Doubt{Reason: "no earlier statement makes the " + sort + " " + contract.Quote(name), Names: []string{strings.ToLower(table)}})
+	reason := "no earlier statement makes the " + sort + " " + contract.Quote(name)
+	d.doubt(schema.Doubt{Reason: reason, Names: []string{strings.ToLower(table)}})
 }
 
 // fault notes that the statement cannot be read from an offset on, unless it can only add to what is there.
@@ -28,7 +30,8 @@ func (d *database) fault(offset int, reason string) {
 	case p.Take("create table", "create view"):
 		// A table that exists from here on, and of which nothing is known, may be just the one that a contract describes.
 		p.Take("if not exists")
-		if _, name := p.TakeName(); d.Find("", name) == nil {
+		isNamed := phrase.IsName(p.At(0))
+		if _, name := p.TakeName(); isNamed && d.Find("", name) == nil {
 			d.Add(&catalog.Table{Table: schema.Table{Name: name, Pos: d.statement.Pos, IsOpen: true}})
 			d.doubt(schema.Doubt{Pos: d.pos(offset), Reason: reason, IsFault: true, Names: []string{strings.ToLower(name)}})
 			return

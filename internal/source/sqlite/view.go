@@ -88,10 +88,7 @@ func (r queryReader) sources(refs []*ast.TableRef) []*catalog.Source {
 			}
 		}
 		for _, s := range r.source(ref) {
-			s.IsOptional, s.IsNatural = s.IsOptional || join&ast.JoinLeft != 0, s.IsNatural || join&ast.JoinNatural != 0
-			for _, column := range ref.Using {
-				s.Using = append(s.Using, column.Name)
-			}
+			s.IsOptional = s.IsOptional || join&ast.JoinLeft != 0
 			all = append(all, s)
 		}
 	}

@@ -121,7 +121,8 @@ func Describe(s *schema.Schema) string {
 	}
 	for _, t := range s.Tables {
 		line("", fmt.Sprint(t.Pos.Line, ":"), when(t.IsView, "view"), strings.TrimPrefix(t.Namespace+"."+t.Name, "."),
-			when(t.Class != "", "class "+t.Class), when(t.IsOpen, "open"), list("was", t.FormerNames), list("uses", t.Uses), comment(t.Comment))
+			when(t.Class != "", "class "+t.Class), when(t.IsOpen, "open"), list("was", t.FormerNames),
+			list("uses", t.Uses), comment(t.Comment))
 		for _, c := range t.Columns {
 			nulls := map[contract.Permission]string{contract.Unsaid: "null?", contract.Forbidden: "not null"}[c.Nulls]
 			line("  ", fmt.Sprint(c.Pos.Line, ":"), c.Name, cmp.Or(c.Type, "?"), nulls, list("in", c.Values),
