@@ -33,7 +33,9 @@ func checkDrift(ctx context.Context, c *change, compared *comparison) (outcome, 
 		}
 	}
 	for _, fault := range result.Faults {
-		found.note(drift.Fault(fault))
+		if !slices.ContainsFunc(result.Doubts, func(d drift.Doubt) bool { return d.Pos == fault.Pos }) {
+			found.note(drift.Fault(fault))
+		}
 	}
 	if c.policies.isSoundEdit() {
 		unknown, err := c.unknownSources(ctx)
@@ -169,7 +171,10 @@ func (r *sourceReview) doubted(ctx context.Context, compared *comparison) ([]*Fi
 		} else {
 			findings = append(findings, f)
 		}
-		f.Changes = append(f.Changes, change)
+		// An old release is the subject both of itself and of the one that is added beside it.
+		if !slices.ContainsFunc(f.Changes, func(known diff.Change) bool { return known.Pos == change.Pos && known.Message == change.Message }) {
+			f.Changes = append(f.Changes, change)
+		}
 	}
 	for _, d := range result.Doubts {
 		add(d.Subject, d.Change())
@@ -179,5 +184,18 @@ func (r *sourceReview) doubted(ctx context.Context, compared *comparison) ([]*Fi
 			add(d.Subject, d.Change())
 		}
 	}
+	for _, m := range result.Moves {
+		if !slices.ContainsFunc(compared.judged, func(f *Finding) bool { return f.Old == m.Old && f.movesModel(m.OldModel) }) {
+			add(m.Subject, m.Change())
+		}
+	}
 	return findings, nil
+}
+
+// movesModel reports whether a finding says itself that a model has another name or place. One that only comes to state them does not.
+func (f *Finding) movesModel(m *contract.Model) bool {
+	return slices.ContainsFunc(f.Changes, func(c diff.Change) bool {
+		isMove := c.Rule == diff.ModelRenamed || c.Rule == diff.ModelRemoved || c.Rule == diff.LocationChanged
+		return isMove && (c.Targets[0].Model == m || c.Targets[0].Model == nil)
+	})
 }

@@ -115,7 +115,7 @@ func (r *sourceReview) subjects(compared *comparison) []drift.Subject {
 	for _, added := range compared.pairs.Added {
 		// A further release promises anew only what its predecessor has not.
 		if r.standsAlone(added) && !added.Release.IsCopy {
-			subjects = append(subjects, drift.SubjectsOf(r.familiesBefore.Predecessor(added), added)...)
+			subjects = append(subjects, drift.SubjectsOfRelease(r.familiesBefore.Predecessor(added), added)...)
 		}
 	}
 	return subjects

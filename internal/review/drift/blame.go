@@ -4,6 +4,7 @@ package drift
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -100,7 +101,7 @@ func (c *comparer) blameStatements(ctx context.Context, src source.Source, drift
 			case !isBroken:
 				d.Culprit = contract.Position{}
 			case d.Culprit.Line == 0:
-				d.Culprit = lineNaming(d.word(), statement)
+				d.Culprit = d.lineWithin(statement)
 			}
 		}
 	})
@@ -133,16 +134,23 @@ func hasWord(text, word string) bool {
 	return slices.Contains(schema.NamesIn(text), strings.ToLower(word))
 }
 
-// lineNaming returns the first line of a statement that has a word outside a comment, or else its start.
-func lineNaming(word string, statement schema.Statement) contract.Position {
-	pos := statement.Pos
-	for line := range strings.Lines(statement.Text) {
-		if code, _, _ := strings.Cut(line, "--"); hasWord(code, word) {
-			return pos
-		}
-		pos.Line, pos.Column = pos.Line+1, 1
+// dropsKey matches the clause of a statement that takes a key away, which names the key and seldom its columns.
+var dropsKey = regexp.MustCompile(`(?i)\bdrop\s+(constraint|index|key|primary)\b`)
+
+// lineWithin returns the line of a statement that most likely causes the drift, or else its start.
+func (d *Drift) lineWithin(statement schema.Statement) contract.Position {
+	lines := slices.Collect(strings.Lines(statement.Text))
+	for i, line := range lines {
+		lines[i], _, _ = strings.Cut(line, "--")
 	}
-	return statement.Pos
+	i := slices.IndexFunc(lines, func(line string) bool { return d.Facet == OfKey && dropsKey.MatchString(line) })
+	if i < 0 {
+		i = slices.IndexFunc(lines, func(line string) bool { return hasWord(line, d.word()) })
+	}
+	if i <= 0 {
+		return statement.Pos
+	}
+	return contract.Position{Path: statement.Pos.Path, Line: statement.Pos.Line + i, Column: 1}
 }
 
 // likeliestFor returns the edit that is closest to where the drifting thing is declared, by its place and by its words.

@@ -57,9 +57,23 @@ func (d Drift) rule() *diff.Rule {
 
 // Change returns the doubt as a change of the old contract that nobody can decide.
 func (d Doubt) Change() diff.Change {
+	message := fmt.Sprintf("This may change the table of %s, but the files do not tell how: %s.", quote(d.OldModel.Name), d.Reason)
+	if d.IsFault {
+		message = fmt.Sprintf("%s It may change the table of %s.", Fault(d.Doubt).Message, quote(d.OldModel.Name))
+	}
 	return diff.Change{
 		Rule: diff.Undecided, Level: diff.Undecided.Level, Old: "source", New: d.Text, Pos: d.Pos, Remedy: askedRemedy,
 		Targets: []diff.Target{{Subject: d.OldModel.Name, Model: d.OldModel}},
-		Message: fmt.Sprintf("This may change the table of %s, but the files do not tell how: %s.", quote(d.OldModel.Name), d.Reason),
+		Message: message,
+	}
+}
+
+// Change returns the move as a change of the old contract.
+func (m Move) Change() diff.Change {
+	return diff.Change{
+		Rule: diff.ModelRenamed, Level: diff.ModelRenamed.Level, Breaks: diff.ModelRenamed.Breaks, Old: m.From, New: m.To,
+		Pos: m.NewModel.Pos.Or(m.New.Pos), Targets: []diff.Target{{Subject: m.OldModel.Name, Model: m.OldModel}},
+		Message: fmt.Sprintf("%s stood for the table %s, and now stands for %s.", quote(m.OldModel.Name), quote(m.From), quote(m.To)),
+		Remedy:  "Keep a view under the old name. Its consumers are asked to agree.",
 	}
 }

@@ -29,6 +29,18 @@ func SubjectsOf(old, next *contract.Contract) []Subject {
 	return subjects
 }
 
+// SubjectsOfRelease is SubjectsOf for a further release, which stands beside its predecessor. That may be nil. A model with a table of its
+// own succeeds none.
+func SubjectsOfRelease(predecessor, release *contract.Contract) []Subject {
+	subjects := SubjectsOf(predecessor, release)
+	for i, s := range subjects {
+		if s.OldModel != nil && movesTable(s) {
+			subjects[i].OldModel = nil
+		}
+	}
+	return subjects
+}
+
 func predecessorOf(m *contract.Model, old, next *contract.Contract) *contract.Model {
 	if old == nil {
 		return nil
@@ -69,11 +81,18 @@ type Unbinding struct {
 	Source source.Source
 }
 
+// A Move is a model that stands for a table of another name than before. The queries of the old one break, whatever the contract says.
+type Move struct {
+	Subject
+	From, To string
+}
+
 // A Comparison is what a change does to the sources of some models.
 type Comparison struct {
 	Drifts     []Drift
 	Doubts     []Doubt
 	Unbindings []Unbinding
+	Moves      []Move
 	// Faults are the parts of the edited files that do not parse.
 	Faults []schema.Doubt
 }

@@ -30,17 +30,18 @@ func (c *comparer) follow(ctx context.Context, s Subject, old, next []Binding) (
 		if err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(unmatched, func(is Binding) bool { return mayTakeOver(s, was, is) })
+		heir := slices.IndexFunc(unmatched, func(is Binding) bool { return mayTakeOver(s, was, is) })
 		isToldOtherwise := !sameEntries(c.before.policy.SourcesOf(s.Old, s.OldModel), c.after.policy.SourcesOf(s.New, s.NewModel))
+		// A source that is gone as a whole, such as a dump, leaves the others to speak for the table.
+		isSpokenFor := len(next) > 0 && (len(now.Schema.Tables) == 0 || isToldOtherwise)
 		switch {
-		case movesTable(s) && i < 0 && !isToldOtherwise:
-			successions = append(successions, succession{was, Binding{Source: was.Source, Schema: now.Schema}})
 		case now.Table != nil && !movesTable(s), isToldOtherwise && len(next) == 0:
 			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was.Source})
-		case i >= 0:
-			successions, unmatched = append(successions, succession{was, unmatched[i]}), slices.Delete(unmatched, i, i+1)
-		case len(now.Schema.Tables) > 0 && !isToldOtherwise || len(next) == 0:
-			successions = append(successions, succession{was, now})
+		case heir >= 0:
+			c.noteMove(s, was, unmatched[heir])
+			successions, unmatched = append(successions, succession{was, unmatched[heir]}), slices.Delete(unmatched, heir, heir+1)
+		case !isSpokenFor:
+			successions = append(successions, succession{was, Binding{Source: now.Source, Schema: now.Schema}})
 		}
 	}
 	for _, is := range unmatched {
@@ -49,15 +50,23 @@ func (c *comparer) follow(ctx context.Context, s Subject, old, next []Binding) (
 	return successions, nil
 }
 
+// noteMove notes that a model comes to stand for a table of another name. That is no move for a class, which no query names.
+func (c *comparer) noteMove(s Subject, was, is Binding) {
+	isKnown := slices.ContainsFunc(c.found.Moves, func(m Move) bool { return m.Subject == s })
+	if !isKnown && was.Table.Name != "" && is.Table.Name != "" && FullName(was.Table) != FullName(is.Table) {
+		c.found.Moves = append(c.found.Moves, Move{s, FullName(was.Table), FullName(is.Table)})
+	}
+}
+
 func isSameTable(a, b *schema.Table) bool {
 	return a.Namespace == b.Namespace && a.Name == b.Name && (a.Name != "" || a.Class == b.Class)
 }
 
-// movesTable reports whether the contract itself gives its table another name or schema. That is reviewed as its own change.
+// movesTable reports whether the contract itself gives its table another name or schema.
 func movesTable(s Subject) bool {
 	was, _ := s.Old.PlaceOf(s.OldModel)
 	is, _ := s.New.PlaceOf(s.NewModel)
-	return was.Table != is.Table || len(was.Schemas) > 0 && len(is.Schemas) > 0 && !slices.Equal(was.Schemas, is.Schemas)
+	return was.Table != is.Table || !slices.Equal(was.Schemas, is.Schemas)
 }
 
 // mayTakeOver reports whether a table can stand where another stood. Within one source, the queries of a table that has moved to

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/policy"
@@ -109,7 +110,7 @@ func (s *Survey) faultOfEntry(ctx context.Context, entry policy.Source, contract
 // Fault returns the warning about a part of a source that does not parse.
 func Fault(d schema.Doubt) contract.Problem {
 	return contract.Problem{
-		Code: contract.SyntaxError, Warning: true, Pos: d.Pos, Message: fmt.Sprintf("This could not be read: %s.", d.Reason),
+		Code: contract.SyntaxError, Warning: true, Pos: d.Pos, Message: strings.ToUpper(d.Reason[:1]) + d.Reason[1:] + ".",
 		Remedy: "Correct it, if it is a mistake. What it does to tables is not checked.",
 	}
 }
@@ -120,13 +121,15 @@ func Ambiguity(c *contract.Contract, m *contract.Model, candidates []Binding) co
 	for _, b := range candidates {
 		places = append(places, b.Source.Path)
 	}
-	first := candidates[0]
-	entry := map[string]string{"contract": c.ID, "path": first.Source.Path}
+	closest := slices.MinFunc(candidates, func(a, b Binding) int {
+		return len(Check(m, a.Table, a.Schema.Dialect)) - len(Check(m, b.Table, b.Schema.Dialect))
+	})
+	entry := map[string]string{"contract": c.ID, "path": closest.Source.Path}
 	if len(c.Models) > 1 {
 		entry["model"] = m.Name
 	}
 	if places = slices.Compact(places); len(places) < len(candidates) {
-		entry["name"] = FullName(first.Table)
+		entry["name"] = FullName(closest.Table)
 	}
 	return contract.Problem{
 		Code: contract.AmbiguousSource, Warning: true, Pos: m.Pos.Or(c.Pos),

@@ -40,7 +40,7 @@ func (d Drift) Problem(version string) contract.Problem {
 		p.Remedy = fmt.Sprintf("Change the source, or %s.", d.edit())
 		p.Warning = d.Proof != Contradicted || d.isInDoubt()
 		if d.Facet == OfTable {
-			p.Remedy = "Rename the table there too. If it is no longer made here, say so under `sources` in the policy, with `path: none`."
+			p.Remedy = "Rename the table there too. " + madeElsewhere
 		}
 		return p
 	}
@@ -50,8 +50,13 @@ func (d Drift) Problem(version string) contract.Problem {
 		p.Remedy += ", and set the version to " + version
 	}
 	p.Remedy += "."
+	if d.Facet == OfTable && len(d.Is.Schema.Tables) == 0 {
+		p.Remedy += " " + madeElsewhere
+	}
 	return p
 }
+
+const madeElsewhere = "If the table is no longer made here, say so under `sources` in the policy, with `path: none`."
 
 // isInDoubt reports whether the source has a part that cannot be followed, and that may give the table what it seems to lack.
 func (d Drift) isInDoubt() bool {
@@ -174,7 +179,7 @@ func (d Drift) fact() string {
 func (d Drift) wayBack() string {
 	switch d.Facet {
 	case OfTable:
-		return "Keep the table, or a view in its place"
+		return "Keep the table or a view in its place"
 	case OfColumn:
 		return "Keep the column"
 	case OfKey:
@@ -187,6 +192,9 @@ func (d Drift) wayBack() string {
 // edit says, as a clause, how the contract would follow its source.
 func (d Drift) edit() string {
 	if d.Facet == OfTable {
+		if namespace, name, _ := strings.Cut(d.NewName, "."); name == d.Was.Table.Name {
+			return fmt.Sprintf("give %s the schema %s", quote(d.NewModel.Name), quote(namespace))
+		}
 		return d.editOfName(d.NewModel.Element)
 	}
 	name := quote(d.Fields[0].Name)
