@@ -185,8 +185,11 @@ func (f *foundImports) addSources(ctx context.Context, sources []source.Source) 
 		return cmp.Or(slices.Index(preferredKinds, a.source.Kind)-slices.Index(preferredKinds, b.source.Kind),
 			slices.Index(preferredDialects, schema.Dialect(a.Warehouse))-slices.Index(preferredDialects, schema.Dialect(b.Warehouse)))
 	})
+	// A class that names no table must not take the id of one.
+	isClass := func(t importedTable) bool { return t.Table.Name == "" }
+	classes := slices.DeleteFunc(slices.Clone(all), func(t importedTable) bool { return !isClass(t) })
 	isTaken := map[string]bool{}
-	for _, t := range all {
+	for _, t := range append(slices.DeleteFunc(all, isClass), classes...) {
 		if len(t.Table.Columns) > 0 && !isTaken[t.ID()] {
 			isTaken[t.ID()], f.tables = true, append(f.tables, t)
 		}

@@ -23,11 +23,11 @@ type Import struct {
 	DefaultSchema string
 }
 
-var wordBoundary = regexp.MustCompile(`([a-z\d])([A-Z])`)
+var wordBoundary = regexp.MustCompile(`([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])`)
 
 // name returns that of the table or, for a class that names none, the class's in snake case.
 func (i Import) name() string {
-	return cmp.Or(i.Table.Name, strings.ToLower(wordBoundary.ReplaceAllString(i.Table.Class, "${1}_$2")))
+	return cmp.Or(i.Table.Name, strings.ToLower(wordBoundary.ReplaceAllString(i.Table.Class, "$1${3}_$2$4")))
 }
 
 // ID returns the id of the contract.

@@ -19,9 +19,9 @@ import (
 // examples and vendored code.
 func Find(files tree.Tree) []Source {
 	var names []string
-	for name := range files {
-		if mayMarkSource(name) && !isAside(name) && !isOfDbt(files, name) {
-			names = append(names, name)
+	for _, inFolder := range candidatesByFolder(files) {
+		if !isAside(inFolder[0]) && !isOfDbt(files, inFolder[0]) {
+			names = append(names, inFolder...)
 		}
 	}
 	var sources []Source
@@ -33,7 +33,7 @@ func Find(files tree.Tree) []Source {
 		switch kind := kindByName(name); {
 		case kind == Prisma:
 			sources = append(sources, Source{prismaRoot(files, name), Prisma})
-		case kind == Rails, kind == Dump && !slices.ContainsFunc(histories, func(s Source) bool { return s.includesDump(name) }):
+		case kind != "" && !slices.ContainsFunc(histories, func(s Source) bool { return s.includes(name) }):
 			sources = append(sources, Source{name, kind})
 		}
 	}
@@ -49,21 +49,28 @@ func Find(files tree.Tree) []Source {
 	return slices.Compact(sources)
 }
 
-// includesDump reports whether a file that is named like a dump is rather a part of a changelog.
-func (s Source) includesDump(name string) bool {
-	return migration.IsChangelog(s.Path) && tree.IsBelow(name, path.Dir(s.Path))
+// includes reports whether a file of SQL that is named like a source of its own is rather a part of a changelog.
+func (s Source) includes(name string) bool {
+	return document.HasEnding(name, ".sql") && migration.IsChangelog(s.Path) && tree.IsBelow(name, path.Dir(s.Path))
 }
 
-// mayMarkSource is the quick test that spares most files of a large repository all others.
-func mayMarkSource(name string) bool {
-	return document.HasEnding(name, ".sql", ".prisma") || strings.HasSuffix(name, "schema.rb") || migration.IsMaster(name)
+// candidatesByFolder returns the files that may mark a source. Its quick test spares most files of a large repository all others.
+func candidatesByFolder(files tree.Tree) map[string][]string {
+	byFolder := map[string][]string{}
+	for name := range files {
+		if document.HasEnding(name, ".sql", ".prisma") || strings.HasSuffix(name, "schema.rb") || migration.IsMaster(name) {
+			folder, _ := path.Split(name)
+			byFolder[folder] = append(byFolder[folder], name)
+		}
+	}
+	return byFolder
 }
 
 // At returns the source at a path that somebody has named, whatever it is called, and false if nothing that is there can be one.
 func At(files tree.Tree, name string) (Source, bool) {
 	name = path.Clean(name)
 	if _, isFile := files[name]; isFile {
-		kind := kindByEnding[strings.ToLower(path.Ext(name))]
+		kind := cmp.Or(kindByName(name), kindByEnding[strings.ToLower(path.Ext(name))])
 		if migration.IsChangelog(name) {
 			kind = Migrations
 		}
@@ -87,6 +94,9 @@ var kindByEnding = map[string]Kind{".sql": Dump, ".rb": Rails, ".prisma": Prisma
 // dumpName matches schema.sql and the like, also with the name of an application before it or that of a database after it.
 var dumpName = regexp.MustCompile(`(?i)^([a-z][a-z_-]*[._-])?(schema|structure|ddl)([._-](postgres(ql)?|pg|mysql|mariadb|sqlite3?))?\.sql$`)
 
+// wholeChangelog matches a file of Liquibase's formatted SQL that holds all changesets.
+var wholeChangelog = regexp.MustCompile(`(?i)^(db[._-]?)?changelog([._-](master|root|main|postgresql|mysql|sqlite))?\.sql$`)
+
 // notDump matches the names of scripts that do something to a schema.
 var notDump = regexp.MustCompile(`(?i)^(r_|(drop|delete|clean|reset|alter|update|upgrade|get|list|check|test|information|before|after))`)
 
@@ -99,6 +109,8 @@ func kindByName(name string) Kind {
 		return Rails
 	case dumpName.MatchString(base) && !notDump.MatchString(base):
 		return Dump
+	case wholeChangelog.MatchString(base):
+		return Migrations
 	}
 	return ""
 }

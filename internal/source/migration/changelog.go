@@ -35,14 +35,15 @@ var masterName = regexp.MustCompile(
 
 // IsMaster reports whether a file is named and placed as the changelog that Liquibase is pointed at.
 func IsMaster(name string) bool {
-	if !isStructured(name) || !masterName.MatchString(stem(name)) {
+	says := func(word string) bool { return strings.Contains(stem(name), word) }
+	if !isStructured(name) || !says("change") && !says("master") && !says("root") || !masterName.MatchString(stem(name)) {
 		return false
 	}
-	if strings.Contains(stem(name), "change") {
+	if says("change") {
 		// A project's list of releases goes by the same word.
 		return hasWord(name, "db", "database", "dbchangelog", "liquibase", "resources", "migrations", "migration")
 	}
-	return hasWord(stem(name), "master", "root") && hasWord(path.Dir(name), "liquibase", "changelog", "changelogs", "db", "migrations")
+	return hasWord(path.Dir(name), "liquibase", "changelog", "changelogs", "db", "migrations")
 }
 
 // mastersAmong returns the master changelogs, without those that lie below another, which is taken to include them.

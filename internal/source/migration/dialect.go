@@ -4,6 +4,7 @@ package migration
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ var databases = byWord(map[schema.Dialect]string{
 		"databricks hive trino",
 })
 
+// databaseWithin matches the names that are distinct enough to count as a part of a word.
+var databaseWithin = regexp.MustCompile(`postgres|mysql|sqlite`)
+
 func byWord(lists map[schema.Dialect]string) map[string]schema.Dialect {
 	index := map[string]schema.Dialect{}
 	for dialect, list := range lists {
@@ -37,7 +41,7 @@ func databaseNamedBy(step string) (_ schema.Dialect, isNamed bool) {
 	var named []schema.Dialect
 	hasOtherWords := false
 	for _, word := range wordsOf(strings.ReplaceAll(strings.ToLower(step), "sql-server", "sqlserver")) {
-		if dialect, isDatabase := databases[word]; isDatabase {
+		if dialect, isDatabase := databases[cmp.Or(databaseWithin.FindString(word), word)]; isDatabase {
 			named = append(named, dialect)
 		} else if !isForMigrations(word) && !hasWord(word, "db", "database", "sql", "schema", "structure", "persistence", "storage") {
 			hasOtherWords = true

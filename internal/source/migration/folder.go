@@ -14,14 +14,16 @@ import (
 // Find returns, sorted, the histories among some paths. A history is a folder of migrations, or a master changelog of Liquibase.
 func Find(names []string) []string {
 	masters := mastersAmong(names)
-	byFolder := map[string][]file{}
+	byFolder, isHistory := map[string][]file{}, map[string]bool{}
 	for _, name := range names {
 		isOfMaster := slices.ContainsFunc(masters, func(master string) bool { return tree.IsBelow(name, path.Dir(master)) })
-		if !isSQL(name) || isOfMaster {
+		// A further file that starts with a number tells nothing new of a folder that is known to be a history.
+		if !isSQL(name) || isOfMaster || isDigit(rune(path.Base(name)[0])) && isHistory[path.Dir(name)] {
 			continue
 		}
 		if f := fileAt(name); f.marksHistory() {
-			byFolder[f.root()] = append(byFolder[f.root()], f)
+			root := f.root()
+			byFolder[root], isHistory[root] = append(byFolder[root], f), isHistory[root] || !f.naming.isFlyway()
 		}
 	}
 	found := map[string]bool{}
@@ -104,8 +106,11 @@ func (f file) marksHistory() bool {
 // root returns the folder that the file's tool is pointed at. Only Flyway looks into subfolders.
 func (f file) root() string {
 	outer := folderForMigrations(f.folder)
-	if !f.naming.isFlyway() || outer == "" {
+	if !f.naming.isFlyway() {
 		return f.folder
+	}
+	if outer == "" {
+		return aboveReleases(f.folder)
 	}
 	for folder := f.folder; folder != outer; folder = path.Dir(folder) {
 		if _, isNamed := databaseNamedBy(path.Base(folder)); isNamed {

@@ -47,9 +47,10 @@ func TestFilesRunInTheOrderOfTheirTool(t *testing.T) {
 		{"dbmate", "m", "-- migrate:up", "10_b.sql 9_a.sql", ""},
 		{"Supabase", "supabase/migrations", "", "20250101120000_a.sql 20260101_b.sql", "seed.sql"},
 		{"Diesel", "m", "", "2026-03-01-090000_a/up.sql 20260401090000_b/up.sql 2026-05-01-090000_c/up.sql", "20260401090000_b/down.sql"},
-		{"Prisma", "m", "", "0_init/migration.sql 10_b/migration.sql 9_a/migration.sql", "9_a/down.sql"},
+		{"Prisma", "m", "", "0_init/migration.sql 10_b/migration.sql 9_a/migration.sql", "9_a/down.sql 9_a/1_data.sql"},
 		{"plain numbers", "m", "", "1_a.sql 1.1_b.sql 2_scale_down.sql 3_c_up.sql 10_d.sql", "3_c_down.sql 10_d.rollback.sql"},
 		{"plain dates", "m", "", "20250101120000_a.sql 20260101_b.sql", ""},
+		{"folders of releases", "migrations", "", "v1/1_a.sql v1/2_b.sql v1.2/1_c.sql v1.10/1_d.sql", "v1/notes.sql"},
 		{"no numbers", "m", "", "customers.sql orders.sql", ""},
 		{"variants", "m", "", "1_a.postgres.up.sql 2_b.up.sql", "1_a.up.sql 1_a.mysql.up.sql 2_b.sqlite3.up.sql 3_c.cockroach.up.sql"},
 	} {

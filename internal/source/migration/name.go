@@ -83,7 +83,21 @@ func fileAt(name string) file {
 			break
 		}
 	}
+	if outer := aboveReleases(f.folder); (f.naming == numbered || f.naming == paired) && outer != f.folder && folderForMigrations(outer) != "" {
+		// Each folder may number its files anew, so only the whole label tells the order.
+		f.folder, f.label, f.version = outer, strings.TrimPrefix(name, outer+"/"), ""
+	}
 	return f
+}
+
+var releaseName = regexp.MustCompile(`^[vV]?\d`)
+
+// aboveReleases returns a folder without its last steps that only group migrations by year or by release.
+func aboveReleases(folder string) string {
+	for releaseName.MatchString(path.Base(folder)) {
+		folder = path.Dir(folder)
+	}
+	return folder
 }
 
 // wordsOf returns the runs of letters and digits in a name, in lower case.

@@ -27,6 +27,8 @@ var (
 		droptimestamps dropsoftdeletes dropmorphs dropremembertoken dropconstrainedforeignid`)
 	// schemaObjects are what the frameworks call the object whose methods take a table.
 	schemaObjects = strings.Fields("op queryInterface queryRunner pgm migrationBuilder migrations schema Schema connection this db")
+	// tableObjects are what people call the object that a block is given for its table.
+	tableObjects = strings.Fields("t table tbl batch_op")
 )
 
 func (p *program) visitCall(i int) {
@@ -40,14 +42,22 @@ func (p *program) visitCall(i int) {
 	switch {
 	case !isCall:
 	case slices.Contains(opensNewTable, name), name == "create" && c.receiver == "Schema":
-		p.table, p.isNewTable = p.tableOf(c), true
+		p.openBlock(c, true)
 	case slices.Contains(opensTable, name):
-		p.table, p.isNewTable = p.tableOf(c), p.at(i-1).is("create", "create_if_not_exists")
-	case !c.isHarmless():
+		p.openBlock(c, p.at(i-1).is("create", "create_if_not_exists"))
+	case name != "create" && !c.isHarmless():
 		if tables := p.tablesChangedBy(c); tables != nil {
 			text := strings.Join(tables, " ") + ": " + c.String()
 			p.doubts = append(p.doubts, doubtOfOperation(p.tokens[i].text, p.position(i), text, tables))
 		}
+	}
+}
+
+func (p *program) openBlock(c call, isNew bool) {
+	p.table, p.isNewTable, p.blockDepth = p.tableOf(c), isNew, noBlock
+	holdsFunction := slices.ContainsFunc(slices.Concat(c.arguments...), func(t token) bool { return t.is("function", "fn", "func", ">") })
+	if holdsFunction {
+		p.blockDepth = p.depth
 	}
 }
 
@@ -59,9 +69,15 @@ func (p *program) tablesChangedBy(c call) []string {
 		return p.tablesChangedInEcto(c)
 	case slices.Contains(onTable, c.name), c.receiver == "Schema" && (c.name == "drop" || c.name == "rename"):
 		return p.tableOf(c)
-	case slices.Contains(onPart, c.name) && (p.table == nil || isOnSchema || c.receiver == "" || c.receiver == ")" && c.takesModel()):
-		return p.tableOf(c)
-	case p.isNewTable || c.name == "create" || c.receiver == "os" || c.receiver == "" && !strings.HasSuffix(p.path, ".exs"):
+	case p.table == nil && slices.Contains(tableObjects, c.receiver):
+		return []string{computed}
+	case slices.Contains(onPart, c.name) && !slices.Contains(tableObjects, c.receiver):
+		if p.table == nil || p.isNewTable || isOnSchema || c.receiver == "" || c.takesModel() {
+			return p.tableOf(c)
+		}
+		// The object may stand for the block's table, or for the schema.
+		return append(slices.DeleteFunc(p.tableOf(c), func(name string) bool { return name == computed }), p.table...)
+	case p.isNewTable || c.receiver == "os" || c.receiver == "" && !strings.HasSuffix(p.path, ".exs"):
 		return nil
 	}
 	return p.table
@@ -70,7 +86,7 @@ func (p *program) tablesChangedBy(c call) []string {
 // tablesChangedInEcto reads calls such as drop table(:orders). What alter does is in its block.
 func (p *program) tablesChangedInEcto(c call) []string {
 	object := c.arguments[0]
-	if c.name == "alter" || c.name == "create" || object[0].is("index") && !uniqueName.MatchString(c.String()) {
+	if c.name == "alter" || object[0].is("index") && !uniqueName.MatchString(c.String()) {
 		return nil
 	}
 	return p.namesOf(object[2:3])

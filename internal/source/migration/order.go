@@ -23,6 +23,9 @@ func inOrder(files []file, textOf func(file) string) []file {
 		// Only sql-migrate runs files without a number, after the others.
 		files = slices.DeleteFunc(files, func(f file) bool { return f.naming == unnumbered && !strings.Contains(textOf(f), "+migrate Up") })
 	}
+	if has(diesel) || has(prisma) {
+		files = slices.DeleteFunc(files, func(f file) bool { return strings.Contains(f.label, "/") })
+	}
 	switch {
 	case has(diesel):
 		return sortedBy(files, func(f file) string { return f.version })
@@ -81,10 +84,10 @@ func versionKey(version string) string {
 
 // plainKey sorts files that no tool is known for as their authors would: a date with a time stands among the dates without one.
 func plainKey(f file) string {
-	label := stem(f.label)
+	label := strings.TrimSuffix(strings.ToLower(f.label), ".sql")
 	if date := leadingDate.FindString(label); date != "" {
 		return naturalKey(date) + " " + naturalKey(strings.TrimLeft(label[len(date):], "_-"))
 	}
 	// The end of a version sorts before its further parts: 1_x comes before 1.1_x.
-	return naturalKey(strings.NewReplacer("_", " ", "-", " ").Replace(strings.TrimPrefix(label, "v")))
+	return naturalKey(strings.NewReplacer("_", " ", "-", " ", "/", " ").Replace(strings.TrimPrefix(label, "v")))
 }

@@ -19,11 +19,13 @@ type program struct {
 	// table is the one that the latest block is about, as in change_table :orders. isNewTable is set if the block creates it.
 	table      []string
 	isNewTable bool
-	doubts     []schema.Doubt
+	// depth counts the open brackets. blockDepth is that around the call which holds the block, or noBlock.
+	depth, blockDepth int
+	doubts            []schema.Doubt
 }
 
 func doubtsOfProgram(name, text string) []schema.Doubt {
-	p := &program{path: name, tokens: tokensOf(name, text), constants: map[string]string{}}
+	p := &program{path: name, tokens: tokensOf(name, text), constants: map[string]string{}, blockDepth: noBlock}
 	p.tokens = p.upPart()
 	p.noteConstants()
 	for i := 0; i < len(p.tokens); i++ {
@@ -33,9 +35,19 @@ func doubtsOfProgram(name, text string) []schema.Doubt {
 		case textToken:
 			i = p.visitString(i)
 		case symbolToken:
+			p.visitSymbol(p.tokens[i])
 		}
 	}
 	return p.doubts
+}
+
+const noBlock = -1
+
+// visitSymbol forgets the table at the end of its block. A function that stands after that may be handed to any other.
+func (p *program) visitSymbol(t token) {
+	if p.depth += t.nesting(); t.is(")") && p.depth == p.blockDepth {
+		p.table, p.isNewTable, p.blockDepth = nil, false, noBlock
+	}
 }
 
 // at returns an empty symbol beyond the ends of the program.
