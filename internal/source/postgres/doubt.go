@@ -101,9 +101,16 @@ func (d *database) lacksRelation(q qualified, isOptional bool) {
 	case hasHole(q.namespace + q.name):
 		d.doubt(computedReason, q.name)
 	case isOptional:
-		d.note(doubt{schema.Doubt{Pos: d.current.pos, Reason: lackingReason(q.name)}, q.name}, []string{q.name})
+		d.lacksOptional(q.name, d.current.pos)
 	default:
 		d.lacks(undefinedTable, q.name, false, q.name)
+	}
+}
+
+// lacksOptional is called where a table is changed only if it exists, which it may although the files do not show it.
+func (d *database) lacksOptional(name string, pos contract.Position) {
+	if !hasHole(name) {
+		d.note(doubt{schema.Doubt{Pos: pos, Reason: lackingReason(name)}, name}, []string{name})
 	}
 }
 

@@ -28,6 +28,8 @@ var (
 	null    = value{isNull: true}
 	yes     = value{text: "true"}
 	no      = value{text: "false"}
+	// currentDatabase is known only to equal itself.
+	currentDatabase = value{text: hole + "database"}
 )
 
 func textValue(text string) value {
@@ -162,7 +164,11 @@ func (d *database) operation(e *ast.A_Expr, r row) value {
 	left, operator := d.evaluate(e.Lexpr, r), dotted(e.Name).name
 	switch e.Kind {
 	case ast.A_Expr_Kind_AEXPR_OP, ast.A_Expr_Kind_AEXPR_LIKE, ast.A_Expr_Kind_AEXPR_ILIKE:
-		return operate(left, operator, d.evaluate(e.Rexpr, r))
+		right := d.evaluate(e.Rexpr, r)
+		if operator == "=" && d.mayMeanDefault(labelOf(e.Lexpr), left, right) {
+			return unknown
+		}
+		return operate(left, operator, right)
 	case ast.A_Expr_Kind_AEXPR_IN:
 		found := operateOnAny(left, "=", d.evaluateAll(e.Rexpr.GetList().GetItems(), r))
 		if operator == "<>" {
@@ -193,10 +199,12 @@ func operate(left value, operator string, right value) value {
 		return null
 	case operator == "||":
 		return textValue(left.text + right.text)
+	case operator == "=":
+		return equal(left, right)
+	case operator == "<>":
+		return equal(left, right).negated()
 	case !left.isKnown() || !right.isKnown():
 		return unknown
-	case operator == "=", operator == "<>":
-		return truth((left.text == right.text) == (operator == "="))
 	case strings.HasPrefix(operator, "!~"):
 		return matches(left.text, operator[1:], right.text).negated()
 	case strings.HasPrefix(operator, "~"):
@@ -209,6 +217,18 @@ func operate(left value, operator string, right value) value {
 		return unknown
 	}
 	return truth(holds)
+}
+
+func equal(left, right value) value {
+	switch {
+	case left.isSame(currentDatabase) && right.isSame(currentDatabase):
+		return yes
+	case !left.isKnown() || !right.isKnown():
+		return unknown
+	case left.isSame(yes), left.isSame(no):
+		return truth(right.text != "" && strings.HasPrefix(left.text, strings.ToLower(right.text))) // as in attnotnull = 't'
+	}
+	return truth(left.text == right.text)
 }
 
 var likeToRegexp = strings.NewReplacer(`\\_`, "_", `\\%`, "%", "_", ".", "%", ".*")
@@ -254,75 +274,4 @@ func (d *database) subquery(link *ast.SubLink, r row) value {
 		}
 	}
 	return unknown
-}
-
-func (d *database) function(call *ast.FuncCall, r row) value {
-	if d.candidates(call) != nil {
-		return d.call(call, r)
-	}
-	name, args := dotted(call.Funcname).name, d.evaluateAll(call.Args, r)
-	first := unknown
-	if len(args) > 0 {
-		first = args[0]
-	}
-	switch {
-	case name == "current_schema":
-		return textValue(d.currentNamespace())
-	case name == "concat":
-		return format(strings.Repeat("%s", len(args)), args)
-	case first.isNull:
-	case name == "format" && len(args) > 0:
-		return format(first.text, args[1:])
-	case name == "lower":
-		return textValue(strings.ToLower(first.text))
-	case name == "upper":
-		return textValue(strings.ToUpper(first.text))
-	case name == "quote_ident":
-		return format("%I", args)
-	case name == "quote_literal":
-		return format("%L", args)
-	case name == "to_regclass", name == "to_regtype", name == "to_regnamespace":
-		return d.identify(first, strings.TrimPrefix(name, "to_"))
-	case name == "set_config" && first.text == "search_path" && len(args) == 3:
-		d.setSearchPath(namesInList(args[1].text), args[2].isTrue())
-	}
-	return unknown
-}
-
-func namesInList(text string) (names []string) {
-	for _, item := range words(slices.Collect(code(text))).items() {
-		name, _ := item.name()
-		names = append(names, name)
-	}
-	return names
-}
-
-var (
-	formatSpecifier = regexp.MustCompile(`%(?:(\d+)\$)?([sIL%])`)
-	plainName       = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-)
-
-func format(pattern string, args []value) value {
-	next, length := 0, 0
-	return textValue(formatSpecifier.ReplaceAllStringFunc(pattern, func(specifier string) string {
-		parts := formatSpecifier.FindStringSubmatch(specifier)
-		if parts[2] == "%" {
-			return "%"
-		}
-		if position, err := strconv.Atoi(parts[1]); err == nil {
-			next = position - 1
-		}
-		if next < 0 || next >= len(args) || length > maxValueBytes {
-			return hole
-		}
-		text := args[next].text
-		next, length = next+1, length+len(text)
-		switch parts[2] {
-		case "I":
-			return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-		case "L":
-			return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-		}
-		return text
-	}))
 }

@@ -24,16 +24,17 @@ type function struct {
 	qualified
 	parameters []*ast.FunctionParameter
 	// signature has the types of the parameters.
-	signature []string
-	language  string
-	body      statement
+	signature  []string
+	language   string
+	body       statement
+	returnsSet bool
 	// settings are its SET clauses.
 	settings []*ast.VariableSetStmt
 }
 
 func (d *database) createFunction(s *ast.CreateFunctionStmt) {
 	f := d.routineFrom(s.Options, "sql")
-	f.qualified = d.placeFor(dotted(s.Funcname))
+	f.qualified, f.returnsSet = d.placeFor(dotted(s.Funcname)), s.ReturnType.GetSetof()
 	if s.SqlBody != nil {
 		f.body = atomicBody(d.current)
 	}
@@ -157,7 +158,7 @@ func (d *database) call(call *ast.FuncCall, r row) value {
 		d.undecidedIf(len(candidates) > 1, func() { result = d.invoke(f, arguments) })
 		d.calls--
 	}
-	if len(candidates) > 1 {
+	if len(candidates) != 1 || candidates[0].returnsSet {
 		return unknown
 	}
 	return result
@@ -253,7 +254,7 @@ func (d *database) supposeCalls(node proto.Message) {
 		if call == nil || d.candidates(call) == nil {
 			return true
 		}
-		d.undecidedIf(true, func() { d.call(call, row{{}}) })
+		d.undecidedIf(true, func() { d.call(call, nil) })
 		return false
 	})
 }

@@ -23,41 +23,6 @@ func (d *database) spend(steps int) bool {
 	return d.steps <= maxSteps
 }
 
-// A condition is the name of an error.
-type condition string
-
-const (
-	duplicateTable         condition = "duplicate_table"
-	duplicateColumn        condition = "duplicate_column"
-	duplicateObject        condition = "duplicate_object"
-	duplicateSchema        condition = "duplicate_schema"
-	undefinedTable         condition = "undefined_table"
-	undefinedColumn        condition = "undefined_column"
-	undefinedObject        condition = "undefined_object"
-	undefinedFunction      condition = "undefined_function"
-	invalidTableDefinition condition = "invalid_table_definition"
-	invalidParameterValue  condition = "invalid_parameter_value"
-	raisedException        condition = "raise_exception"
-)
-
-// sqlStates has the codes of the conditions that follow from the catalog alone.
-var sqlStates = map[condition]string{
-	duplicateTable: "'42P07'", duplicateColumn: "'42701'", duplicateObject: "'42710'", duplicateSchema: "'42P06'",
-	undefinedTable: "'42P01'", undefinedColumn: "'42703'", undefinedObject: "'42704'", invalidTableDefinition: "'42P16'",
-}
-
-func (b branch) catches(c condition) bool {
-	return slices.ContainsFunc(b.condition, func(t sql.Token) bool { return isOneOf(t, "others", string(c)) || t.Text == sqlStates[c] })
-}
-
-// raise reports whether a running block catches an error. That block then undoes all that the statement goes on to do.
-func (d *database) raise(c condition) bool {
-	if d.raised == "" && slices.ContainsFunc(d.handlers, func(b branch) bool { return b.catches(c) }) {
-		d.raised = c
-	}
-	return d.raised != ""
-}
-
 // variables holds a field of a record under the record's name as its namespace.
 type variables map[qualified]value
 
@@ -199,6 +164,7 @@ func (in *interpreter) runUndecided(run func() outcome) (o outcome) {
 		}
 	}
 	in.mayHaveReturned = in.mayHaveReturned || o == returns
+	in.isUndecided = in.isUndecided || in.mayHaveReturned
 	return o
 }
 
@@ -218,8 +184,24 @@ func (in *interpreter) choose(subject words, branches []branch) outcome {
 		case !holds.isKnown() && !in.aborts(b.body):
 			return in.guess(b.body, []step{{kind: choiceStep, head: subject, branches: branches[i+1:]}})
 		}
+		in.passOver(b.body)
 	}
 	return goesOn
+}
+
+// passOver notes the steps that change a table which no script makes. The catalog cannot have decided the guard around those.
+func (in *interpreter) passOver(steps []step) {
+	for _, s := range steps {
+		if text := in.text(s.head); isOneOf(s.head.at(0), "alter", "drop") && s.head.at(1).Is("table") {
+			for _, name := range threatenedBy(text.text) {
+				in.lacksOptional(name, text.pos)
+			}
+		}
+		in.passOver(s.body)
+		for _, b := range s.branches {
+			in.passOver(b.body)
+		}
+	}
 }
 
 // aborts reports whether steps end the whole migration with an error. Since that is taken to have run, they do not.
@@ -253,60 +235,6 @@ func (in *interpreter) guess(first, second []step) outcome {
 	return goesOn
 }
 
-func (in *interpreter) loop(s step) outcome {
-	targets, rounds := in.roundsOf(s.head)
-	if !rounds.isKnown {
-		// One round with nothing known of what the loop assigns stands for all of them.
-		in.forget(s.body)
-		in.assign(targets, result{}, 0)
-		if o := in.runUndecided(func() outcome { return in.runSteps(s.body) }); o == returns {
-			in.isUndecided = true
-		}
-		return goesOn
-	}
-	for i := range rounds.rows {
-		in.assign(targets, rounds, i)
-		switch o := in.runSteps(s.body); o {
-		case exits:
-			return goesOn
-		case returns, fails:
-			return o
-		}
-	}
-	return goesOn
-}
-
-// forget makes the variables unknown that some steps assign with :=.
-func (in *interpreter) forget(steps []step) {
-	for _, s := range steps {
-		if s.kind == simpleStep && isOneOf(s.head.at(1), ":", "=") {
-			in.assign(s.head[:1], result{}, 0)
-		}
-		in.forget(s.body)
-		for _, b := range s.branches {
-			in.forget(b.body)
-		}
-	}
-}
-
-// roundsOf returns the variables of a loop, and their values in each round.
-func (in *interpreter) roundsOf(head words) (targets words, rounds result) {
-	i := head.index("in")
-	if !isOneOf(head.at(0), "for", "foreach") || i == len(head) {
-		return nil, result{}
-	}
-	targets, source := head[1:i], head[i+1:]
-	switch {
-	case head[0].Is("foreach"):
-		return targets, in.valueOf(source[min(len(source), 1):]).unnested()
-	case source.at(0).Is("execute"):
-		return targets, in.execute(source)
-	case selectStart.MatchString(in.text(source).text):
-		return targets, in.resultOf(in.text(source))
-	}
-	return targets, result{}
-}
-
 // assign gives a row of a result to a list of variables, or to one record.
 func (in *interpreter) assign(targets words, r result, index int) {
 	for i, target := range targets.without("strict").items() {
@@ -325,7 +253,7 @@ func (in *interpreter) runSimple(w words) outcome {
 		in.raise(raisedException)
 		return fails
 	case first.Is("return") && isOneOf(w.at(1), "next", "query"):
-		in.mayHaveReturned = true
+		in.resultOf(in.text(w[2:]))
 	case first.Is("return"):
 		in.result = in.valueOf(w[1:])
 		return returns

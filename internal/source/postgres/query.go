@@ -25,20 +25,19 @@ type row []binding
 
 // valueNamed returns that of a column or a variable.
 func (d *database) valueNamed(q qualified, r row) value {
-	// The server refuses a name that could be both, so a variable cannot hide a column.
-	if v, isVariable := d.variables[q]; isVariable {
-		return v
-	}
 	for _, b := range slices.Backward(r) {
 		if q.namespace != "" && q.namespace != b.alias {
 			continue
 		}
 		if b.record == nil {
-			return unknown
+			break
 		}
 		if v, isKnown := b.record(q.name); isKnown {
 			return v
 		}
+	}
+	if v, isVariable := d.variables[q]; isVariable {
+		return v
 	}
 	return unknown
 }
@@ -125,18 +124,17 @@ func (d *database) selectFrom(s *ast.SelectStmt, found []row, r result) result {
 		target := node.GetResTarget()
 		targets, r.labels = append(targets, target.Val), append(r.labels, cmp.Or(target.Name, labelOf(target.Val)))
 	}
-	if len(targets) == 1 && r.isKnown {
-		switch call := targets[0].GetFuncCall(); {
-		case labelOf(targets[0]) == "count" && call != nil && !call.AggDistinct && call.AggFilter == nil:
-			r.rows = [][]value{{textValue(strconv.Itoa(len(found)))}}
-			return r
-		case labelOf(targets[0]) == "unnest" && len(call.GetArgs()) == 1 && len(found) == 1:
-			return result{labels: r.labels}.filledFrom(d.evaluate(call.Args[0], found[0]).unnested())
-		}
-	}
 	if s.FromClause != nil && slices.ContainsFunc(targets, hasAggregate) {
-		d.supposeCalls(s)
-		return result{}
+		r.rows = [][]value{d.evaluateAll(targets, row{{record: fields{rowCount: textValue(strconv.Itoa(len(found)))}.record}})}
+		if !r.isKnown {
+			return result{}
+		}
+		return r
+	}
+	if len(targets) == 1 && len(found) == 1 && r.isKnown && labelOf(targets[0]) == "unnest" && len(targets[0].GetFuncCall().GetArgs()) == 1 {
+		items := d.evaluate(targets[0].GetFuncCall().Args[0], found[0]).unnested()
+		items.labels = r.labels
+		return items
 	}
 	for _, row := range found {
 		values := d.evaluateAll(targets, row)
@@ -150,10 +148,8 @@ func (d *database) selectFrom(s *ast.SelectStmt, found []row, r result) result {
 	return r
 }
 
-func (r result) filledFrom(other result) result {
-	r.rows, r.isKnown = other.rows, other.isKnown
-	return r
-}
+// rowCount is the column under which the targets of a query find count(*).
+const rowCount = "*"
 
 var aggregate = regexp.MustCompile(`^(count|sum|min|max|avg|every|bool_and|bool_or|.*_agg)$`)
 
@@ -175,8 +171,9 @@ func (s *search) include(item *ast.Node) bool {
 		s.conditions = append(s.conditions, j.Quals)
 		return j.Jointype == ast.JoinType_JOIN_INNER && !j.IsNatural && j.UsingClause == nil && s.include(j.Larg) && s.include(j.Rarg)
 	case *ast.Node_RangeVar:
-		records, isKnown := s.systemTable(relationName(n.RangeVar))
-		s.addTable(cmp.Or(n.RangeVar.Alias.GetAliasname(), n.RangeVar.Relname), records)
+		name := cmp.Or(n.RangeVar.Alias.GetAliasname(), n.RangeVar.Relname)
+		records, isKnown := s.systemTable(relationName(n.RangeVar), s.tableAskedOf(name))
+		s.addTable(name, records)
 		return isKnown
 	case *ast.Node_RangeSubselect:
 		listed, alias = s.query(n.RangeSubselect.Subquery.GetSelectStmt(), s.current), n.RangeSubselect.Alias
@@ -197,6 +194,22 @@ func (s *search) include(item *ast.Node) bool {
 	}
 	s.addTable(alias.GetAliasname(), listed.records())
 	return listed.isKnown
+}
+
+// tableAskedOf returns the one table about which the WHERE clause asks an item of the FROM clause, or "". To pass over the other tables
+// keeps the cost of a guard from growing with the columns of the catalog.
+func (s *search) tableAskedOf(alias string) string {
+	for _, condition := range conjuncts(s.conditions[0]) {
+		e := condition.GetAExpr()
+		column := dotted(e.GetLexpr().GetColumnRef().GetFields())
+		if e.GetKind() != ast.A_Expr_Kind_AEXPR_OP || dotted(e.Name).name != "=" || column.name != "table_name" && column.name != "tablename" {
+			continue
+		}
+		if name := s.evaluate(e.Rexpr, row{{}}); name.isKnown() && (column.namespace == alias || column.namespace == "" && len(s.tables) == 0) {
+			return name.text
+		}
+	}
+	return ""
 }
 
 func (r result) records() (records []record) {

@@ -74,6 +74,17 @@ func relationName(r *ast.RangeVar) qualified {
 	return qualified{r.GetSchemaname(), r.GetRelname()}
 }
 
+// conjuncts returns the parts of a condition that are joined by AND.
+func conjuncts(condition *ast.Node) (parts []*ast.Node) {
+	if condition.GetBoolExpr().GetBoolop() != ast.BoolExprType_AND_EXPR {
+		return []*ast.Node{condition}
+	}
+	for _, part := range condition.GetBoolExpr().Args {
+		parts = append(parts, conjuncts(part)...)
+	}
+	return parts
+}
+
 // uncast returns an expression without the casts around it.
 func uncast(node *ast.Node) *ast.Node {
 	for node.GetTypeCast() != nil {

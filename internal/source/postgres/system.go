@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -24,6 +25,13 @@ func oid(q qualified) value {
 		return quotedIfNeeded(q.name)
 	}
 	return textValue(quotedIfNeeded(q.namespace).text + "." + quotedIfNeeded(q.name).text)
+}
+
+// mayMeanDefault reports whether a comparison asks for a schema that no statement makes. The migration tool may have made that, and have
+// put it on the search path, so that it is what the catalog knows as the default one.
+func (d *database) mayMeanDefault(column string, left, right value) bool {
+	return slices.Contains([]string{"table_schema", "constraint_schema", "schemaname", "nspname"}, column) && left.text == defaultNamespace &&
+		!d.namespaces[right.text] && !strings.HasPrefix(right.text, "pg_") && right.text != "information_schema"
 }
 
 func quotedIfNeeded(name string) value {
@@ -60,8 +68,9 @@ func (d *database) identify(name value, sort string) value {
 	return null
 }
 
-// systemTable returns the records of one of the server's tables, and false for a table that is not known.
-func (d *database) systemTable(q qualified) (records []record, isKnown bool) {
+// systemTable returns the records of one of the server's tables, and false for a table that is not known. If about is set, only the
+// records about the relations of that name are wanted.
+func (d *database) systemTable(q qualified, about string) (records []record, isKnown bool) {
 	name := q.name
 	if q.namespace != "" && q.namespace != "pg_catalog" {
 		name = q.namespace + "." + q.name
@@ -85,7 +94,9 @@ func (d *database) systemTable(q qualified) (records []record, isKnown bool) {
 		return nil, false
 	}
 	for r := range d.allRelations() {
-		records = append(records, recordsOf(r)...)
+		if about == "" || r.name == about {
+			records = append(records, recordsOf(r)...)
+		}
 	}
 	return records, true
 }
@@ -106,6 +117,12 @@ func (t *userType) records(table string) (records []record) {
 var systemTables = map[string]func(*relation) []record{
 	"pg_class": func(r *relation) []record {
 		return append([]record{r.record}, r.constraintRecords((*constraint).hasIndex, (*constraint).classRecord)...)
+	},
+	"pg_inherits": func(r *relation) (records []record) {
+		for _, parent := range r.parents {
+			records = append(records, fields{"inhrelid": oid(r.qualified), "inhparent": oid(parent.qualified)}.record)
+		}
+		return records
 	},
 	"pg_tables":                            relationsOfKind(plainTable, partitionedTable),
 	"pg_views":                             relationsOfKind(plainView),
@@ -167,6 +184,9 @@ func (r *relation) columnRecords() (records []record) {
 	for _, c := range r.columns {
 		records = append(records, c.record)
 	}
+	if r.isOpen {
+		records = append(records, r.asOwner) // a column of which nothing is known
+	}
 	return records
 }
 
@@ -198,6 +218,8 @@ func (r *relation) asOwner(column string) (value, bool) {
 		return textValue(r.name), true
 	case "table_schema", "schemaname", "constraint_schema", "connamespace":
 		return textValue(r.namespace), true
+	case "table_catalog", "constraint_catalog":
+		return currentDatabase, true
 	case "attrelid", "conrelid", "indrelid":
 		return oid(r.qualified), true
 	}
@@ -234,6 +256,8 @@ func (c *column) record(column string) (value, bool) {
 		return textValue(c.name), true
 	case "attnotnull":
 		return truth(c.isNotNull), true
+	case "attnum":
+		return textValue(strconv.Itoa(slices.Index(c.owner.columns, c) + 1)), true
 	case "attisdropped":
 		return no, true
 	case "is_nullable":

@@ -3,6 +3,7 @@ package postgres
 // This file makes views and tables from queries.
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -84,9 +85,12 @@ func (d *database) runSelect(s *ast.SelectStmt) {
 	d.query(s, nil)
 }
 
+// shapeOfTables matches the edits of the server's catalog that can alter a column or a key.
+var shapeOfTables = regexp.MustCompile(`(?i)\b(pg_attribute|pg_enum|pg_type|pg_constraint|indisunique|indisprimary)\b|\bset\s+relname\b`)
+
 // changeRows follows INSERT, UPDATE and DELETE as far as they call functions or edit the server's own catalog.
 func (d *database) changeRows(target *ast.RangeVar, statement *ast.Node) {
-	if strings.HasPrefix(target.GetRelname(), "pg_") && d.named(target) == nil {
+	if strings.HasPrefix(target.GetRelname(), "pg_") && d.named(target) == nil && shapeOfTables.MatchString(d.current.text) {
 		d.doubt("the statement edits the server's own catalog", schema.NamesIn(d.current.text)...)
 	}
 	d.supposeCalls(statement)
