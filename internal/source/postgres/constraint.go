@@ -69,7 +69,7 @@ func (c *constraint) copyFor(r *relation) *constraint {
 func transferred(needs []object, from, to *relation) []object {
 	needs = slices.Clone(needs)
 	for i, need := range needs {
-		if used, isColumn := need.(*column); isColumn && used.owner == from {
+		if used, isColumn := need.(*column); isColumn && used != nil && used.owner == from {
 			needs[i] = to.column(used.name)
 		}
 	}

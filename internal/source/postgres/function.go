@@ -171,7 +171,8 @@ func (d *database) bind(f *function, call *ast.FuncCall, r row) variables {
 		if i < len(call.Args) && call.Args[i].GetNamedArgExpr() == nil {
 			argument = call.Args[i]
 		}
-		if named := find(call.Args, func(n *ast.Node) bool { return p.Name != "" && n.GetNamedArgExpr().GetName() == p.Name }); named != nil {
+		named := find(call.Args, func(n *ast.Node) bool { return p.Name != "" && n.GetNamedArgExpr().GetName() == p.Name })
+		if named != nil {
 			argument = named.GetNamedArgExpr().Arg
 		}
 		var v value

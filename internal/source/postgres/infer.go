@@ -20,7 +20,8 @@ var resultTypes = map[string]string{
 }
 
 var sumTypes = map[string]string{
-	"smallint": "bigint", "integer": "bigint", "bigint": "numeric", "numeric": "numeric", "real": "real", "double precision": "double precision",
+	"smallint": "bigint", "integer": "bigint", "bigint": "numeric", "numeric": "numeric",
+	"real": "real", "double precision": "double precision",
 }
 
 func (p projector) typeOfExpression(node *ast.Node, from scope) dataType {
@@ -52,7 +53,8 @@ func (p projector) typeOfExpression(node *ast.Node, from scope) dataType {
 		if n.SubLink.SubLinkType == ast.SubLinkType_EXISTS_SUBLINK {
 			return dataType{spelling: "boolean"}
 		}
-		if r := p.project(n.SubLink.Subselect.GetSelectStmt()); n.SubLink.SubLinkType == ast.SubLinkType_EXPR_SUBLINK && len(r.columns) == 1 {
+		r := p.project(n.SubLink.Subselect.GetSelectStmt())
+		if n.SubLink.SubLinkType == ast.SubLinkType_EXPR_SUBLINK && len(r.columns) == 1 {
 			return r.columns[0].dataType
 		}
 	}

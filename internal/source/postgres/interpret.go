@@ -147,12 +147,13 @@ func (b branch) mayCatchErrorOfRows() bool {
 }
 
 // try runs steps that may or may not run, for their doubts alone. What they assign is not known afterwards.
-func (in *interpreter) try(steps []step) (o outcome) {
+func (in *interpreter) try(steps []step) (o outcome, wouldChange bool) {
 	mark := in.mark()
 	o = in.runUndecided(func() outcome { return in.runSteps(steps) })
+	wouldChange = in.mark() > mark
 	in.undoTo(mark)
 	in.raised = ""
-	return o
+	return o, wouldChange
 }
 
 func (in *interpreter) runUndecided(run func() outcome) (o outcome) {
@@ -218,13 +219,14 @@ func (in *interpreter) guess(first, second []step) outcome {
 	if others := second[0].branches; len(others) == 1 && others[0].condition == nil && in.aborts(others[0].body) {
 		return in.runSteps(first)
 	}
-	other, start := in.try(second), in.mark()
+	start := in.mark()
+	other, wouldChange := in.try(second)
 	o := in.runUndecided(func() outcome { return in.runSteps(first) })
 	if o == fails {
 		in.undoTo(start)
 		in.raised = ""
 	}
-	if in.mark() == start && len(second[0].branches) > 0 {
+	if in.mark() == start && wouldChange {
 		other = in.runUndecided(func() outcome { return in.runSteps(second) })
 	}
 	if o == other {

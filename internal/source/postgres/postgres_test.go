@@ -19,7 +19,8 @@ import (
 func describe(t *schema.Table) string {
 	var columns []string
 	for _, c := range t.Columns {
-		text := strings.TrimSpace(c.Name+" "+c.Type) + map[contract.Permission]string{contract.Forbidden: "!", contract.Unsaid: "?"}[c.Nulls]
+		text := strings.TrimSpace(c.Name + " " + c.Type)
+		text += map[contract.Permission]string{contract.Forbidden: "!", contract.Unsaid: "?"}[c.Nulls]
 		if c.Values != nil {
 			text += fmt.Sprint(" ", c.Values)
 		}
@@ -121,8 +122,14 @@ END $$;`)
 		Name: "users", FormerNames: []string{"people"}, Pos: at("1.sql", 3, 1), Comment: "All", PrimaryKey: []string{"user_id"},
 		Uses: []string{"mood", "people_pkey"},
 		Columns: []*schema.Column{
-			{Name: "user_id", FormerNames: []string{"id"}, Type: "integer", Nulls: contract.Forbidden, Pos: at("1.sql", 4, 11), Comment: "It's the key"},
-			{Name: "mood", Type: "mood", Nulls: contract.Allowed, Values: []string{"low"}, Pos: at("1.sql", 5, 3), ValuesPos: at("1.sql", 2, 1)},
+			{
+				Name: "user_id", FormerNames: []string{"id"}, Type: "integer", Nulls: contract.Forbidden,
+				Pos: at("1.sql", 4, 11), Comment: "It's the key",
+			},
+			{
+				Name: "mood", Type: "mood", Nulls: contract.Allowed, Values: []string{"low"},
+				Pos: at("1.sql", 5, 3), ValuesPos: at("1.sql", 2, 1),
+			},
 			{Name: "age", Type: "integer", Nulls: contract.Allowed, Pos: at("2.sql", 6, 9)},
 		},
 	}
@@ -134,7 +141,8 @@ END $$;`)
 func TestAfterSeesEachStatement(t *testing.T) {
 	db := New()
 	var got []string
-	db.Run(schema.Script{Text: "-- one\nCREATE TABLE a ();;\n\n  INSERT INTO a /* ; */ VALUES (';'); DROP TABLE a -- end"}, func(s schema.Statement) {
+	const script = "-- one\nCREATE TABLE a ();;\n\n  INSERT INTO a /* ; */ VALUES (';'); DROP TABLE a -- end"
+	db.Run(schema.Script{Text: script}, func(s schema.Statement) {
 		got = append(got, fmt.Sprintf("%d:%d %s %d", s.Pos.Line, s.Pos.Column, s.Text, len(db.Tables(nil))))
 	})
 	want := []string{"2:1 CREATE TABLE a () 1", "4:3 INSERT INTO a /* ; */ VALUES (';') 1", "4:39 DROP TABLE a 0"}

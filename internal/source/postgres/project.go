@@ -196,18 +196,17 @@ func (p projector) join(j *ast.JoinExpr, from scope) *relation {
 
 // equated returns the columns of one side of a join that its condition sets equal to a column of the other.
 func equated(condition *ast.Node, side *relation, from scope) (columns []*column) {
-	if and := condition.GetBoolExpr(); and.GetBoolop() == ast.BoolExprType_AND_EXPR {
-		for _, part := range and.Args {
-			columns = append(columns, equated(part, side, from)...)
+	for _, part := range conjuncts(condition) {
+		e := part.GetAExpr()
+		if e.GetKind() != ast.A_Expr_Kind_AEXPR_OP || dotted(e.Name).name != "=" {
+			continue
 		}
-	}
-	if e := condition.GetAExpr(); e.GetKind() == ast.A_Expr_Kind_AEXPR_OP && dotted(e.Name).name == "=" {
 		a, b := dotted(e.Lexpr.GetColumnRef().GetFields()), dotted(e.Rexpr.GetColumnRef().GetFields())
 		if from.byAlias[b.namespace] == side {
 			a, b = b, a
 		}
 		if from.byAlias[a.namespace] == side && b.namespace != "" && b.namespace != a.namespace {
-			return side.columnsNamed([]string{a.name})
+			columns = append(columns, side.columnsNamed([]string{a.name})...)
 		}
 	}
 	return columns

@@ -131,7 +131,8 @@ func (d *database) selectFrom(s *ast.SelectStmt, found []row, r result) result {
 		}
 		return r
 	}
-	if len(targets) == 1 && len(found) == 1 && r.isKnown && labelOf(targets[0]) == "unnest" && len(targets[0].GetFuncCall().GetArgs()) == 1 {
+	isOneValue := len(targets) == 1 && len(found) == 1 && r.isKnown
+	if isOneValue && labelOf(targets[0]) == "unnest" && len(targets[0].GetFuncCall().GetArgs()) == 1 {
 		items := d.evaluate(targets[0].GetFuncCall().Args[0], found[0]).unnested()
 		items.labels = r.labels
 		return items
@@ -202,10 +203,12 @@ func (s *search) tableAskedOf(alias string) string {
 	for _, condition := range conjuncts(s.conditions[0]) {
 		e := condition.GetAExpr()
 		column := dotted(e.GetLexpr().GetColumnRef().GetFields())
-		if e.GetKind() != ast.A_Expr_Kind_AEXPR_OP || dotted(e.Name).name != "=" || column.name != "table_name" && column.name != "tablename" {
+		isOfItem := column.namespace == alias || column.namespace == "" && len(s.tables) == 0
+		isTableName := column.name == "table_name" || column.name == "tablename"
+		if !isOfItem || !isTableName || e.Kind != ast.A_Expr_Kind_AEXPR_OP || dotted(e.Name).name != "=" {
 			continue
 		}
-		if name := s.evaluate(e.Rexpr, row{{}}); name.isKnown() && (column.namespace == alias || column.namespace == "" && len(s.tables) == 0) {
+		if name := s.evaluate(e.Rexpr, row{{}}); name.isKnown() {
 			return name.text
 		}
 	}

@@ -11,21 +11,21 @@ import (
 )
 
 func (d *database) rename(s *ast.RenameStmt) {
-	switch kind := s.RenameType; {
-	case kind == ast.ObjectType_OBJECT_COLUMN, kind == ast.ObjectType_OBJECT_ATTRIBUTE:
+	switch s.RenameType {
+	case ast.ObjectType_OBJECT_COLUMN, ast.ObjectType_OBJECT_ATTRIBUTE:
 		d.renameColumn(s)
-	case kind == ast.ObjectType_OBJECT_TABCONSTRAINT:
+	case ast.ObjectType_OBJECT_TABCONSTRAINT:
 		if r := d.named(s.Relation); r != nil {
 			d.renameConstraintOf(r, s.Subname, s.Newname)
 		}
-	case kind == ast.ObjectType_OBJECT_DOMCONSTRAINT:
+	case ast.ObjectType_OBJECT_DOMCONSTRAINT:
 		if t := lookUp(d, d.types, objectName(s.Object)); t != nil {
 			d.renameConstraintOf(t.body, s.Subname, s.Newname)
 		}
-	case kind == ast.ObjectType_OBJECT_SCHEMA:
+	case ast.ObjectType_OBJECT_SCHEMA:
 		d.renameSchema(s.Subname, s.Newname)
 	default:
-		for _, o := range d.objectsToMove(kind, s.Relation, s.Object, s.MissingOk) {
+		for _, o := range d.objectsToMove(s.RenameType, s.Relation, s.Object, s.MissingOk) {
 			d.move(o, qualified{name: s.Newname})
 		}
 	}

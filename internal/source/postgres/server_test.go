@@ -80,21 +80,25 @@ var choices = map[string][]string{
 		"CREATE TABLE <table> (<column> int) INHERITS (a)", "CREATE TYPE <enum> AS ENUM ('p', 'q')", "CREATE DOMAIN <domain> AS <type>",
 	},
 	"statement": {
-		"CREATE TABLE <table> (x <definition>, y <definition>, z <type>)", "CREATE TABLE <table> (x int, y <definition>, <named> <constraint>)",
+		"CREATE TABLE <table> (x <definition>, y <definition>, z <type>)",
+		"CREATE TABLE <table> (x int, y <definition>, <named> <constraint>)",
 		"CREATE TABLE IF NOT EXISTS <table> (x <type> <option>, <column> <definition>, <constraint>, <constraint>)",
 		"CREATE TABLE <table> (LIKE <table>)", "CREATE TABLE <table> (LIKE <table> INCLUDING ALL)",
 		"CREATE TABLE <table> (<column> <type>) INHERITS (<table>)", "CREATE TABLE <table> (x int, y <definition>) PARTITION BY LIST (x)",
 		"CREATE TABLE <table> PARTITION OF <table> DEFAULT", "ALTER TABLE <table> DETACH PARTITION <table>",
-		"ALTER TABLE <table> ATTACH PARTITION <table> DEFAULT", "ALTER TABLE <table> NO INHERIT <table>", "ALTER TABLE <table> INHERIT <table>",
+		"ALTER TABLE <table> ATTACH PARTITION <table> DEFAULT", "ALTER TABLE <table> NO INHERIT <table>",
+		"ALTER TABLE <table> INHERIT <table>",
 		"CREATE TABLE <table> AS <query>", "SELECT x, y INTO <table> FROM <table>", "DROP TABLE <table> <cascade>",
 		"CREATE OR REPLACE VIEW <view> AS <query>", "CREATE MATERIALIZED VIEW <view> AS <query>", "DROP VIEW <view> <cascade>",
 		"<alter>", "<alter>", "<alter>", "<alter>", "<alter>", "<alter>", "<alter>", "<alter>", "<alter>, <action>", "<alter>, <action>",
 		"ALTER TABLE <table> RENAME TO <name>", "ALTER TABLE <table> RENAME <column> TO <column>", "ALTER TABLE <table> SET SCHEMA app",
 		"ALTER TABLE <table> RENAME CONSTRAINT <rule> TO <rule>", "ALTER INDEX <rule> RENAME TO <rule>", "DROP INDEX <rule> <cascade>",
 		"CREATE UNIQUE INDEX ON <table> (<column>)", "CREATE UNIQUE INDEX IF NOT EXISTS <rule> ON <table> (<column>, y)",
-		"CREATE UNIQUE INDEX ON <table> (x) WHERE y IS NULL", "CREATE UNIQUE INDEX ON <table> ((x IS NULL), y)", "CREATE INDEX ON <table> (x)",
+		"CREATE UNIQUE INDEX ON <table> (x) WHERE y IS NULL", "CREATE UNIQUE INDEX ON <table> ((x IS NULL), y)",
+		"CREATE INDEX ON <table> (x)",
 		"ALTER TABLE <table> ADD <named> PRIMARY KEY USING INDEX <rule>", "ALTER TABLE <table> ADD <named> UNIQUE USING INDEX <rule>",
-		"CREATE TYPE <enum> AS ENUM ('p', 'q')", "ALTER TYPE <enum> ADD VALUE <value>", "ALTER TYPE <enum> ADD VALUE <value> BEFORE <value>",
+		"CREATE TYPE <enum> AS ENUM ('p', 'q')", "ALTER TYPE <enum> ADD VALUE <value>",
+		"ALTER TYPE <enum> ADD VALUE <value> BEFORE <value>",
 		"ALTER TYPE <enum> RENAME VALUE <value> TO <value>", "ALTER TYPE <enum> RENAME TO <enum>", "DROP TYPE <enum> <cascade>",
 		"CREATE DOMAIN <domain> AS <type>", "CREATE DOMAIN <domain> AS text NOT NULL CHECK (VALUE::text IN ('p', <value>))",
 		"ALTER DOMAIN <domain> SET NOT NULL", "ALTER DOMAIN <domain> DROP NOT NULL", "DROP DOMAIN <domain> <cascade>",
@@ -128,8 +132,12 @@ func TestRandomHistoriesAgreeWithServer(t *testing.T) {
 		statements += len(history)
 		script := strings.Join(history, ";\n")
 		db := replay(script)
-		if got, want := readerCatalog(db), serverCatalog(t, server); !slices.Equal(got, want) || len(db.Doubts()) > 0 {
-			t.Errorf("seed %d:\n%s\nserver (-) and reader (+):\n%s\ndoubts: %v", seed, script, gocmp.Diff(want, got), db.Doubts())
+		// A branch that does not run may name a table that no statement makes, which is rightly a doubt.
+		doubts := slices.DeleteFunc(db.Doubts(), func(d schema.Doubt) bool {
+			return strings.Contains(d.Text, " ELSE ") && strings.HasPrefix(d.Reason, "no earlier statement makes")
+		})
+		if got, want := readerCatalog(db), serverCatalog(t, server); !slices.Equal(got, want) || len(doubts) > 0 {
+			t.Errorf("seed %d:\n%s\nserver (-) and reader (+):\n%s\ndoubts: %v", seed, script, gocmp.Diff(want, got), doubts)
 		}
 	}
 	t.Logf("%d histories with %d statements that the server accepted", *histories, statements)

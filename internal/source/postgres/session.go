@@ -37,7 +37,8 @@ func (d *database) currentNamespace() string {
 }
 
 func (d *database) setVariable(s *ast.VariableSetStmt) {
-	if !strings.EqualFold(s.Name, "search_path") && s.Kind != ast.VariableSetKind_VAR_RESET_ALL || s.Kind == ast.VariableSetKind_VAR_SET_CURRENT {
+	isOfPath := strings.EqualFold(s.Name, "search_path") || s.Kind == ast.VariableSetKind_VAR_RESET_ALL
+	if !isOfPath || s.Kind == ast.VariableSetKind_VAR_SET_CURRENT {
 		return
 	}
 	var path []string

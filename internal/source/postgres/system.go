@@ -30,8 +30,9 @@ func oid(q qualified) value {
 // mayMeanDefault reports whether a comparison asks for a schema that no statement makes. The migration tool may have made that, and have
 // put it on the search path, so that it is what the catalog knows as the default one.
 func (d *database) mayMeanDefault(column string, left, right value) bool {
-	return slices.Contains([]string{"table_schema", "constraint_schema", "schemaname", "nspname"}, column) && left.text == defaultNamespace &&
-		!d.namespaces[right.text] && !strings.HasPrefix(right.text, "pg_") && right.text != "information_schema"
+	return slices.Contains([]string{"table_schema", "constraint_schema", "schemaname", "nspname"}, column) &&
+		left.text == defaultNamespace && !d.namespaces[right.text] &&
+		!strings.HasPrefix(right.text, "pg_") && right.text != "information_schema"
 }
 
 func quotedIfNeeded(name string) value {
@@ -104,7 +105,8 @@ func (d *database) systemTable(q qualified, about string) (records []record, isK
 func (t *userType) records(table string) (records []record) {
 	if table == "pg_type" {
 		return []record{fields{
-			"oid": oid(t.qualified), "typname": textValue(t.name), "typnamespace": textValue(t.namespace), "typtype": textValue(string(t.kind)),
+			"oid": oid(t.qualified), "typname": textValue(t.name),
+			"typnamespace": textValue(t.namespace), "typtype": textValue(string(t.kind)),
 		}.record}
 	}
 	for _, label := range t.labels.values {

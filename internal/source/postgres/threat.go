@@ -4,6 +4,7 @@ package postgres
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/source/schema"
 	"github.com/countersign/countersign/internal/sql"
@@ -11,6 +12,10 @@ import (
 
 // tableLikeWords start the sorts of object whose change can alter a table.
 var tableLikeWords = []string{"table", "view", "materialized", "foreign", "index", "type", "domain", "schema", "owned"}
+
+// otherObjectWords start all the other sorts.
+var otherObjectWords = strings.Fields(`access aggregate cast collation database default event extension function group language operator
+	policy procedure publication role routine rule sequence server statistics subscription system tablespace text trigger user`)
 
 // words is a run of tokens that is read from its start.
 type words []sql.Token
@@ -80,9 +85,7 @@ func threatenedBy(text string) (names []string) {
 // isMisspelled reports whether a text starts as no statement does, and still looks like one that alters or drops.
 func isMisspelled(w words) bool {
 	if isOneOf(w.at(0), "alter", "drop") {
-		return !isOneOf(w.at(1), tableLikeWords...) && !isOneOf(w.at(1), "access", "aggregate", "cast", "collation", "database", "default",
-			"event", "extension", "function", "group", "language", "operator", "policy", "procedure", "publication", "role", "routine", "rule",
-			"sequence", "server", "statistics", "subscription", "system", "tablespace", "text", "trigger", "user")
+		return !isOneOf(w.at(1), tableLikeWords...) && !isOneOf(w.at(1), otherObjectWords...)
 	}
 	return !isOneOf(w.at(0), "create", "lock", "truncate", "reindex", "refresh", "analyze", "vacuum") && isOneOf(w.at(1), tableLikeWords...)
 }
@@ -122,8 +125,8 @@ func mayTakeAway(action words) bool {
 	case first.Is("rename"):
 		return !action.at(1).Is("constraint")
 	}
-	return !isOneOf(action.at(0), "owner", "enable", "disable", "force", "no", "validate", "attach", "detach", "cluster", "replica", "reset",
-		"restart", "inherit")
+	return !isOneOf(action.at(0), "owner", "enable", "disable", "force", "no", "validate", "attach", "detach", "cluster", "replica",
+		"reset", "restart", "inherit")
 }
 
 // tableMadeBy returns the name in a CREATE TABLE, and "" for any other text.

@@ -63,7 +63,8 @@ func (t dataType) String() string {
 
 var (
 	serialTypes = map[string]string{
-		"smallserial": "smallint", "serial2": "smallint", "serial": "integer", "serial4": "integer", "bigserial": "bigint", "serial8": "bigint",
+		"smallserial": "smallint", "serial2": "smallint", "serial": "integer", "serial4": "integer",
+		"bigserial": "bigint", "serial8": "bigint",
 	}
 	usualSpellings = map[string]string{
 		"int2": "smallint", "int4": "integer", "int8": "bigint", "float4": "real", "float8": "double precision", "bool": "boolean",
@@ -136,7 +137,8 @@ func (d *database) createComposite(s *ast.CompositeTypeStmt) {
 
 func (d *database) createEnum(s *ast.CreateEnumStmt) {
 	values := texts(s.Vals)
-	d.enterType(dotted(s.TypeName), enum).labels = valueList{values: values, isUnknown: slices.ContainsFunc(values, hasHole), pos: d.current.pos}
+	t := d.enterType(dotted(s.TypeName), enum)
+	t.labels = valueList{values: values, isUnknown: slices.ContainsFunc(values, hasHole), pos: d.current.pos}
 }
 
 func (d *database) alterEnum(s *ast.AlterEnumStmt) {

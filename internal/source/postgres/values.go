@@ -21,25 +21,19 @@ type valueList struct {
 }
 
 func listsIn(condition *ast.Node, table *relation, pos contract.Position) (lists []valueList) {
-	if and := condition.GetBoolExpr(); and.GetBoolop() == ast.BoolExprType_AND_EXPR {
-		for _, part := range and.Args {
-			lists = append(lists, listsIn(part, table, pos)...)
+	for _, part := range conjuncts(condition) {
+		name, items := alternatives(part)
+		list := valueList{column: table.column(name), pos: pos}
+		for _, item := range items {
+			if text, isLiteral := literal(item); isLiteral {
+				list.values, list.isUnknown = append(list.values, text), list.isUnknown || hasHole(text)
+			}
 		}
-		return lists
-	}
-	name, items := alternatives(condition)
-	list := valueList{column: table.column(name), pos: pos}
-	for _, item := range items {
-		text, isLiteral := literal(item)
-		if !isLiteral {
-			return nil
+		if list.column != nil && len(items) > 0 && len(list.values) == len(items) {
+			lists = append(lists, list)
 		}
-		list.values, list.isUnknown = append(list.values, text), list.isUnknown || hasHole(text)
 	}
-	if list.column == nil || list.values == nil {
-		return nil
-	}
-	return []valueList{list}
+	return lists
 }
 
 // alternatives returns the column of which a condition asks that it be null or one of some items, and "" for any other condition.
