@@ -210,6 +210,9 @@ func (d *database) constraintFrom(r *relation, decl declaration) *constraint {
 
 func (d *database) describeKey(c *constraint, decl declaration) *constraint {
 	if decl.Indexname == "" {
+		if keys := slices.Sorted(slices.Values(decl.keys())); len(slices.Compact(keys)) < len(decl.keys()) {
+			d.raise(duplicateColumn)
+		}
 		c.labels = slices.Concat(decl.keys(), texts(decl.Including))
 		c.isUnique, c.isPartial = true, decl.WithoutOverlaps || len(c.columns) < len(decl.keys())
 		for _, included := range c.table.columnsNamed(texts(decl.Including)) {

@@ -34,7 +34,14 @@ func (d *database) createTable(s *ast.CreateStmt) {
 		d.copyExpressions(parent.columns, r)
 		d.adopt(parent, r)
 	}
-	d.addConstraints(r, withoutRepeatedKeys(declared), true)
+	// Checks come first, so the generated names of keys avoid theirs.
+	isCheck := func(decl declaration) bool { return decl.Contype == ast.ConstrType_CONSTR_CHECK }
+	for _, decl := range declared {
+		if isCheck(decl) {
+			d.addConstraint(r, decl, true)
+		}
+	}
+	d.addConstraints(r, withoutRepeatedKeys(slices.DeleteFunc(declared, isCheck)), true)
 	for _, l := range likes {
 		d.copyConstraints(r, l)
 	}
