@@ -20,6 +20,9 @@ type contents struct {
 	bytes   int
 	misses  atomic.Int32
 	archive sync.Once
+	// followedMisses and followedArchive are the same for the files that the filter Follows.
+	followedMisses  atomic.Int32
+	followedArchive sync.Once
 }
 
 // These decide whether an archive is worth its download.
@@ -44,12 +47,16 @@ func (c *contents) read(ctx context.Context, name string, e entry) ([]byte, erro
 // noteMiss counts a file that was not cached, and fetches the archive when that pays. It ignores a failure, since a
 // file that the archive does not supply is fetched by itself.
 func (c *contents) noteMiss(ctx context.Context, name string) {
+	filter := c.repo.app.filter
 	switch misses := c.misses.Add(1); {
+	case filter.Follows != nil && filter.Follows(name) && c.followedMisses.Add(1) > singleFetches:
+		isWanted := func(name string) bool { return filter.Prefetches(name) || filter.Follows(name) }
+		c.followedArchive.Do(func() { _ = c.fetchArchive(ctx, isWanted, fewestMissing) })
 	case name == policy.Path && c.bytes <= smallCommitBytes:
 		// Where even the policy is not at hand, the contracts will be missed next.
-		c.archive.Do(func() { _ = c.fetchArchive(ctx, fewestWhenCold) })
+		c.archive.Do(func() { _ = c.fetchArchive(ctx, filter.Prefetches, fewestWhenCold) })
 	case misses > singleFetches:
-		c.archive.Do(func() { _ = c.fetchArchive(ctx, fewestMissing) })
+		c.archive.Do(func() { _ = c.fetchArchive(ctx, filter.Prefetches, fewestMissing) })
 	}
 }
 
@@ -69,11 +76,11 @@ func (r *Repo) blob(ctx context.Context, id string, size int) ([]byte, error) {
 }
 
 // missing returns the files that are worth taking from the archive, and their total size.
-func (c *contents) missing() (files tree.Tree, bytes int64) {
+func (c *contents) missing(isLikelyRead func(path string) bool) (files tree.Tree, bytes int64) {
 	const largest = 1 << 20
 	files = tree.Tree{}
 	for name, f := range c.files {
-		isWanted := f.Link || (!f.Submodule && c.repo.app.filter.Prefetches(name))
+		isWanted := f.Link || (!f.Submodule && isLikelyRead(name))
 		if !isWanted || f.Size > largest {
 			continue
 		}
@@ -87,8 +94,8 @@ func (c *contents) missing() (files tree.Tree, bytes int64) {
 
 // fetchArchive downloads the commit's archive into the cache, unless it is too large or supplies fewer than fewest
 // files.
-func (c *contents) fetchArchive(ctx context.Context, fewest int) error {
-	missing, bytes := c.missing()
+func (c *contents) fetchArchive(ctx context.Context, isLikelyRead func(path string) bool, fewest int) error {
+	missing, bytes := c.missing(isLikelyRead)
 	if len(missing) < fewest || bytes > mostMissingBytes || c.bytes > mostArchiveBytes {
 		return nil
 	}

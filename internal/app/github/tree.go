@@ -22,6 +22,9 @@ type FileFilter struct {
 	Keeps func(name string) bool
 	// Prefetches reports whether a listed file is likely to be read, and so worth taking from a commit's archive.
 	Prefetches func(path string) bool
+	// Follows, if set, reports whether a file is of a sort that is read through the imports of others. There can be very many, so they
+	// are taken from the archive only once several have had to be fetched.
+	Follows func(path string) bool
 }
 
 // A folder is a git tree, less the files that the filter leaves out. It never changes, and commits share it.

@@ -136,7 +136,7 @@ func TestSourcesCostNothingWhereTheyCannotMatter(t *testing.T) {
 	models := "from django.db import models\n\nclass Cart(models.Model):\n    total = models.IntegerField()\n"
 	app := joined(withMigrations, noPolicy, files{"shop/models.py": models})
 	for name, c := range map[string]struct{ base, change files }{
-		"a view":               {app, files{"shop/views.py": "PAGE = 10\n"}},
+		"a view": {app, files{"shop/views.py": "PAGE = 10\n"}},
 		"no contracts": {
 			joined(app, files{ordersPath: githubsim.Deleted}), files{"shop/models.py": strings.Replace(models, "total", "sum", 1)},
 		},
@@ -164,5 +164,21 @@ func TestPolicyAddsNoCallToAnEditOfOtherCode(t *testing.T) {
 	opened(files{"NOTES.md": "The first review has more to fetch.\n"})
 	if spent, usual := opened(files{"views.py": "PAGE = 10\n"}), opened(files{"README.md": "More\n"}); spent > usual {
 		t.Errorf("an edit of a view took %d calls, and one of the README %d", spent, usual)
+	}
+}
+
+func TestModelsWithManyImportsCostFewCalls(t *testing.T) {
+	t.Parallel()
+	base := files{}
+	var imports, bases []string
+	for i := range 60 {
+		base[fmt.Sprintf("shop/part%d.py", i)] = fmt.Sprintf("class Part%d:\n    note%d = None\n", i, i)
+		imports, bases = append(imports, fmt.Sprintf("from shop.part%d import Part%[1]d\n", i)), append(bases, fmt.Sprint("Part", i))
+	}
+	base["shop/models.py"] = strings.Join(imports, "") + "from django.db import models\n\nclass Order(" + strings.Join(bases, ", ") +
+		", models.Model):\n    total = models.IntegerField()\n\n    class Meta:\n        db_table = 'orders'\n"
+	spent := coldCalls(t, base, files{"shop/models.py": strings.Replace(base["shop/models.py"], "total", "sum", 1)})
+	if t.Logf("%d calls", spent); spent > 25 {
+		t.Errorf("a review of a model with 60 bases took %d calls", spent)
 	}
 }

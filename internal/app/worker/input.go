@@ -18,6 +18,7 @@ func FileFilter() github.FileFilter {
 		Prefetches: func(path string) bool {
 			return discover.Relevant(path) && !discover.IsProgram(path) || source.IsLikelyRead(path)
 		},
+		Follows: discover.IsProgram,
 	}
 }
 

@@ -91,8 +91,10 @@ func (b Breach) isSamePromise(other Breach) bool {
 // isWorseThan reports whether the breach lets in more than an earlier one of the same promise did.
 func (b Breach) isWorseThan(earlier Breach) bool {
 	switch {
-	case b.Facet != earlier.Facet || earlier.Proof == Unknown:
+	case b.Facet != earlier.Facet:
 		return false
+	case earlier.Proof == Unknown:
+		return b.Facet == OfType && b.Proof == Unknown && b.Column.Declaration != earlier.Column.Declaration
 	case b.Facet == OfType:
 		return b.Proof == Unknown || !fits(b.Type, earlier.Type)
 	case b.Facet == OfValues && len(earlier.Unlisted) > 0:

@@ -29,7 +29,7 @@ func (d Drift) foundType() string {
 	if d.Facet != OfType {
 		return ""
 	}
-	return d.Column.Type
+	return cmp.Or(d.Column.Type, d.Column.Declaration)
 }
 
 // Problem returns the drift as a problem. The version is the one that the contract needs if it follows its source, and may be empty.
@@ -75,7 +75,7 @@ func (d Drift) event() string {
 	case d.NewName != "":
 		return fmt.Sprintf("%s is renamed to %s", subject, quote(d.NewName))
 	case d.Proof == Unknown:
-		return fmt.Sprintf("The source no longer tells %s", d.unknown())
+		return subject + " changes in a way that the files do not tell"
 	}
 	switch d.Facet {
 	case OfTable, OfColumn:

@@ -3,6 +3,7 @@ package python
 // This file notes what may change a table in a way that the files do not tell.
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,18 @@ func (r *reader) doubtPatch(at place) {
 	if isPatch && slices.Contains(storageOptions, at.statement().Target.Text) && r.spend(len(at.module.text)/scanStep) {
 		r.doubt(at.pos(), root.Text, "the model is altered after it is declared", at.module.line(at.statement().Line))
 	}
+}
+
+// afterType matches the rest of a field's line from its first option, label or comment on.
+var afterType = regexp.MustCompile(`(?s)\s*(,|\(\w+=|\(_\(|\(\s*$|\(\)|\)|#).*`)
+
+// declarationAt returns the start of a field's declaration, which names its type.
+func (r *reader) declarationAt(pos contract.Position) string {
+	s := r.modules[pos.Path]
+	if s == nil || !r.spend(len(s.module.text)/scanStep) {
+		return ""
+	}
+	return strings.Join(strings.Fields(afterType.ReplaceAllString(s.module.line(pos.Line), "")), "")
 }
 
 // doubt notes, once, something about a class that the files do not tell.

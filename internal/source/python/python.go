@@ -98,6 +98,9 @@ func (r *reader) tables() (all []*schema.Table) {
 			if column.ValuesPos.Path == "" {
 				column.ValuesPos = contract.Position{}
 			}
+			if column.Type == "" {
+				column.Declaration = r.declarationAt(column.Pos)
+			}
 		}
 	}
 	return all

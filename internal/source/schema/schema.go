@@ -65,6 +65,8 @@ type Column struct {
 	// Type is spelled as the database's catalog has it, such as varchar(20), timestamptz or text[]. It has the base type of a domain,
 	// the integer of a serial, and the name of a PostgreSQL enum. It is empty where it is not known.
 	Type string
+	// Declaration is how the code spells a Type that is not known, if it does. It shows when that becomes another.
+	Declaration string
 	// Nulls is contract.Unsaid where that is not known, as for a computed column of a view.
 	Nulls contract.Permission
 	// Values are all that the column may hold, by an enum, a CHECK that lists them, or a model's choices. Those of an array are its items'.
