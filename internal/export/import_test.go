@@ -14,9 +14,9 @@ import (
 
 var sourcesToImport = tree.Of(map[string]string{
 	"postgres/schema.sql": `create type mood as enum ('a', 'null', '1.0'); create schema audit;
-		create table audit.t (a int, b uuid, c mood, d mood[], e jsonb, f timestamp(3), g timestamptz, h bytea, i inet, j numeric, k char(2),
-			l interval, m real, n money, o text[], p bit(3), q timetz, r bool check (r in (true)), s int check (s in (1, 2)),
-			primary key (b, a), unique (c, e));
+		create table audit.t (a int, b uuid, c mood, d mood[], e jsonb, f timestamp(3), g timestamptz, h bytea, i inet, j numeric,
+			k char(2), l interval, m real, n money, o text[], p bit(3), q timetz, r bool check (r in (true)),
+			s int check (s in (1, 2)), primary key (b, a), unique (c, e));
 		create view v as select a, a + 1 as next from audit.t;`,
 	"mysql/schema.sql": `create table t (a int unsigned primary key, b tinyint(1), c enum('A', 'b'), d set('x', 'y'), e json, f datetime(6),
 		g year, h mediumtext, i varbinary(4), j decimal(5,2), k bit(1), l timestamp, m double, unique key (c, g));

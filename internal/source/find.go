@@ -127,24 +127,25 @@ func prismaRoot(files tree.Tree, name string) string {
 	if base := path.Base(name); base != "schema.prisma" && strings.Contains(base, "schema") {
 		return name
 	}
-	root := path.Dir(name)
+	root, isMain := path.Dir(name), path.Base(name) == "schema.prisma"
 	for _, folder := range slices.Backward(tree.Above(files, name)) {
-		if _, hasMain := files[path.Join(folder, "schema.prisma")]; hasMain && path.Base(name) != "schema.prisma" && folder != "." ||
-			strings.HasSuffix(folder, "prisma/schema") {
+		_, hasMain := files[path.Join(folder, "schema.prisma")]
+		if hasMain && !isMain && folder != "." || strings.HasSuffix(folder, "prisma/schema") {
 			root = folder
 		}
 	}
 	isPart := func(other string) bool {
 		return isPrisma(other) && tree.IsBelow(other, root) && !strings.Contains(path.Base(other), "schema")
 	}
-	if path.Base(name) == "schema.prisma" && !strings.HasSuffix(root, "prisma/schema") && (root == "." || len(files.Where(isPart)) == 0) {
+	if isMain && !strings.HasSuffix(root, "prisma/schema") && (root == "." || len(files.Where(isPart)) == 0) {
 		return name
 	}
 	return root
 }
 
 var (
-	asideFolders = strings.Fields(`test tests testing testdata test-data test_data __tests__ __fixtures__ __mocks__ spec fixture fixtures e2e stub stubs
+	asideFolders = strings.Fields(`test tests testing testdata test-data test_data __tests__ __fixtures__ __mocks__
+		spec fixture fixtures e2e stub stubs
 		example examples sample samples demo demos docs benchmarks template templates vendor node_modules third_party third-party
 		site-packages .venv venv dist target generated seed seeds seeders queries archive archived`)
 	testFolder = regexp.MustCompile(`[._-]tests?$|[a-z]Tests?$|^tests?[_-]`)

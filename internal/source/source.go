@@ -37,7 +37,8 @@ func MayNeed(base string) bool {
 
 // IsLikelyRead reports, from its path alone, whether reading a source is likely to read a file. Such files are worth fetching in bulk.
 func IsLikelyRead(name string) bool {
-	return MayNeed(path.Base(name)) && !isAside(name) && (migration.IsLikelyRead(name) || kindByName(name) != "" || python.IsLikelyRead(name))
+	return MayNeed(path.Base(name)) && !isAside(name) &&
+		(migration.IsLikelyRead(name) || kindByName(name) != "" || python.IsLikelyRead(name))
 }
 
 // MayDependOn reports, from names alone, whether to add, edit or remove a file can change what the source makes.

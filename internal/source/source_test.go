@@ -91,7 +91,8 @@ func TestOrdinaryCodeIsNotListed(t *testing.T) {
 func TestMayDependOn(t *testing.T) {
 	s := source.Source{Path: "db/migrations", Kind: source.Migrations}
 	for name, want := range map[string]bool{
-		"2_b.up.sql": true, "2_b/up.sql": true, "2026/V2__b.sql": true, "meta/_journal.json": true, "migration_lock.toml": true, "2_b.go": true,
+		"2_b.up.sql": true, "2_b/up.sql": true, "2026/V2__b.sql": true, "meta/_journal.json": true, "migration_lock.toml": true,
+		"2_b.go":       true,
 		"2_b.down.sql": false, "README.md": false, "mysql/V2__b.sql": false, "../other/2_b.up.sql": false, "meta/1_snapshot.json": false,
 	} {
 		if got := s.MayDependOn(path.Join(s.Path, name)); got != want {
@@ -142,7 +143,7 @@ func BenchmarkRead1000Migrations(b *testing.B) {
 	for i := range 1000 {
 		text := fmt.Sprintf("ALTER TABLE t%d ADD COLUMN c%d text, ALTER note SET NOT NULL;\nCREATE INDEX ON t%[1]d (c%[2]d);", i%tables, i)
 		if i < tables {
-			text = fmt.Sprintf("CREATE TABLE t%d (id bigint PRIMARY KEY, ref varchar(20) NOT NULL UNIQUE, total numeric(10,2), note text);", i)
+			text = fmt.Sprintf("CREATE TABLE t%d (id bigint PRIMARY KEY, ref varchar(20) UNIQUE, total numeric(10,2), note text);", i)
 		}
 		files[fmt.Sprintf("migrations/%d_change.sql", i)] = tree.Holding([]byte("-- +goose Up\n" + text + "\n-- +goose Down\nSELECT 1;\n"))
 	}

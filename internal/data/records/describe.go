@@ -89,7 +89,8 @@ func (c *csvReader) describe() ([]Description, error) {
 			return nil, err
 		}
 		if row.broken != "" {
-			return nil, c.problem(contract.SyntaxError, row.Line, "This row cannot be read: "+string(row.broken)+".", "Mend it, or take it out.")
+			message := "This row cannot be read: " + string(row.broken) + "."
+			return nil, c.problem(contract.SyntaxError, row.Line, message, "Mend it, or take it out.")
 		}
 		for i := range c.columns {
 			if cell := strings.TrimSpace(row.cells[i]); cell != "" {

@@ -32,9 +32,9 @@ func IsInCode(name string) bool {
 	folder, base := path.Dir(name), path.Base(name)
 	switch {
 	case isStructured(base):
-		isOfLiquibase := hasWord(name, "liquibase", "changelog", "changelogs", "changesets") && hasWord(name, "db", "database", "resources")
-		return mayBeChangelog(base) &&
-			(IsMaster(name) || isOfLiquibase || hasWord(folder, "liquibase") || path.Ext(base) == ".xml" && folderForMigrations(folder) != "")
+		isOfLiquibase := hasWord(folder, "liquibase") ||
+			hasWord(name, "changelog", "changelogs", "changesets") && hasWord(name, "db", "database", "resources")
+		return mayBeChangelog(base) && (IsMaster(name) || isOfLiquibase || path.Ext(base) == ".xml" && folderForMigrations(folder) != "")
 	case !isNamedAsCode(base):
 		return false
 	case path.Ext(base) != ".py":

@@ -66,7 +66,8 @@ func MayHold(history, name string) bool {
 		return isSQL(name) && isCommonTo(history, name)
 	}
 	if !isSQL(name) {
-		return name == path.Join(history, journalPath) || name == path.Join(history, lockPath) || path.Dir(name) == history && IsInCode(name)
+		isNote := name == path.Join(history, journalPath) || name == path.Join(history, lockPath)
+		return isNote || path.Dir(name) == history && IsInCode(name)
 	}
 	f := fileAt(name)
 	return f.naming != undoing && (f.folder == history || path.Dir(name) == history || f.naming.isFlyway() && !f.hasOwnDatabase(history))

@@ -36,7 +36,8 @@ func TestFilesRunInTheOrderOfTheirTool(t *testing.T) {
 	for _, c := range []struct{ name, folder, text, run, skipped string }{
 		{
 			"Flyway", "db/migration", "",
-			"beforeMigrate.sql V1__a.sql V1_1__b.sql 2026/V1.2__c.sql V1.10__d.sql v002__e.sql V10__f.sql R__a.sql R__a_b.sql afterMigrate.sql",
+			"beforeMigrate.sql V1__a.sql V1_1__b.sql 2026/V1.2__c.sql V1.10__d.sql v002__e.sql V10__f.sql " +
+				"R__a.sql R__a_b.sql afterMigrate.sql",
 			"U2__e.sql notes.sql afterMigrateError.sql mysql/V3__x.sql",
 		},
 		{"Flyway's baseline", "db/migration", "", "B5__all.sql V6__a.sql", "B2__old.sql V1__a.sql V5.0__b.sql"},

@@ -66,7 +66,8 @@ func (w *changelogWalk) follow(elements []*element) {
 			w.includeFolder(e)
 		case "rollback", "preConditions", "property", "comment":
 		default:
-			w.note(schema.Doubt{Pos: e.pos, Reason: "the change is not written in SQL", Text: e.String(), Names: schema.NamesIn(e.String())})
+			text := e.String()
+			w.note(schema.Doubt{Pos: e.pos, Reason: "the change is not written in SQL", Text: text, Names: schema.NamesIn(text)})
 		}
 	}
 }

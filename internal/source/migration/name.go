@@ -83,7 +83,8 @@ func fileAt(name string) file {
 			break
 		}
 	}
-	if outer := aboveReleases(f.folder); (f.naming == numbered || f.naming == paired) && outer != f.folder && folderForMigrations(outer) != "" {
+	outer := aboveReleases(f.folder)
+	if (f.naming == numbered || f.naming == paired) && outer != f.folder && folderForMigrations(outer) != "" {
 		// Each folder may number its files anew, so only the whole label tells the order.
 		f.folder, f.label, f.version = outer, strings.TrimPrefix(name, outer+"/"), ""
 	}
@@ -114,7 +115,8 @@ func hasWord(name string, words ...string) bool {
 // isForMigrations reports whether a step of a path says that it holds migrations.
 func isForMigrations(step string) bool {
 	return strings.HasSuffix(strings.ToLower(step), "migrations") ||
-		hasWord(step, "migration", "migrations", "migrate", "flyway", "liquibase", "changelog", "changelogs", "drizzle", "evolutions", "goose")
+		hasWord(step, "migration", "migrations", "migrate") ||
+		hasWord(step, "flyway", "liquibase", "changelog", "changelogs", "drizzle", "evolutions", "goose")
 }
 
 // folderForMigrations returns the innermost folder on a path that is named for migrations, or nothing.

@@ -66,6 +66,14 @@ var downName = regexp.MustCompile(`^(?:[dD]own(?:grade)?|[rR]ollback|[uU]ndo|saf
 
 // upPart returns the tokens without those that take the migration back.
 func (p *program) upPart() []token {
+	// Where the brackets do not match, nothing says where a down part ends.
+	depth := 0
+	for _, t := range p.tokens {
+		depth += t.nesting()
+	}
+	if depth != 0 {
+		return p.tokens
+	}
 	var up []token
 	for i := 0; i < len(p.tokens); i++ {
 		up = append(up, p.tokens[i])
@@ -120,10 +128,6 @@ func (p *program) endOfDefinition(start int) int {
 			return i
 		}
 		depth += t.nesting()
-	}
-	// The brackets do not match, so nothing says where the down part ends.
-	if depth != 0 {
-		return start + 1
 	}
 	return len(p.tokens)
 }

@@ -49,16 +49,21 @@ var (
 type scanner struct {
 	rest                                  string
 	hasHashComments, hasSlashes, hasAtoms bool
-	line, indent                          int
-	startsLine                            bool
-	tokens                                []token
+	// hasShortStrings is set where a string in plain quotes ends on its line.
+	hasShortStrings bool
+	line, indent    int
+	startsLine      bool
+	tokens          []token
 }
 
 func tokensOf(name, text string) []token {
 	isOneOf := func(endings ...string) bool { return slices.Contains(endings, path.Ext(name)) }
 	s := &scanner{
 		rest: text, line: 1, startsLine: true,
-		hasHashComments: isOneOf(".py", ".rb", ".exs", ".php"), hasSlashes: !isOneOf(".py", ".rb", ".exs"), hasAtoms: isOneOf(".rb", ".exs"),
+		hasHashComments: isOneOf(".py", ".rb", ".exs", ".php"),
+		hasSlashes:      !isOneOf(".py", ".rb", ".exs"),
+		hasAtoms:        isOneOf(".rb", ".exs"),
+		hasShortStrings: !isOneOf(".rb", ".exs", ".php", ".cs"),
 	}
 	for s.rest != "" {
 		s.scan()
@@ -102,6 +107,11 @@ func (s *scanner) scanString() {
 	}
 	end := len(quote)
 	for end < len(s.rest) && !strings.HasPrefix(s.rest[end:], quote) {
+		if s.rest[end] == '\n' && s.hasShortStrings && (quote == `"` || quote == "'") {
+			// The quote stands in something else, such as a regular expression, and must not swallow the code after it.
+			s.add(symbolToken, quote, 1)
+			return
+		}
 		if s.rest[end] == '\\' {
 			end++
 		}
