@@ -206,6 +206,9 @@ func (d *Drift) declarations() (was, is contract.Position) {
 			return column.Pos
 		}
 	}
+	if i := slices.IndexFunc(d.Is.Schema.Tables, func(t *schema.Table) bool { return FullName(t) == d.NewName }); d.Facet == OfTable && i >= 0 {
+		return contract.Position{}, d.Is.Schema.Tables[i].Pos
+	}
 	if d.Facet == OfColumn && d.NewName != "" {
 		return place(d.Was.Table, d.word()), place(d.Is.Table, d.NewName)
 	}

@@ -67,8 +67,9 @@ type Drift struct {
 	Was, Is Binding
 	// IsPromisedAnew is set where the contract comes to promise it. Otherwise the source stops keeping it.
 	IsPromisedAnew bool
-	// NewName is what the column or the table has become, if it is or seems to be renamed.
-	NewName string
+	// NewName is what the column or the table is renamed to. IsNameGuessed is set where no statement says so.
+	NewName       string
+	IsNameGuessed bool
 	// Culprit is the line of the source that has done it. It is zero where there is none to point at.
 	Culprit contract.Position
 	// Candidates has all the tables that the model may stand for, where that is ambiguous.
@@ -209,7 +210,7 @@ func driftsOf(s Subject, one succession) []Drift {
 		d := Drift{Subject: s, Breach: b, Was: one.was, Is: one.is}
 		d.IsPromisedAnew = s.OldModel == nil || slices.ContainsFunc(ofOldTable, covers) || b.Facet == OfTable && movesTable(s)
 		if !d.IsPromisedAnew {
-			d.NewName = newNameOf(d)
+			d.NewName, d.IsNameGuessed = newNameOf(d)
 		}
 		drifts = append(drifts, d)
 	}

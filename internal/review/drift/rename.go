@@ -10,38 +10,51 @@ import (
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
-// newNameOf returns the name under which a missing table or column lives on. A source that has no history only shows that one has
-// gone, and that one of the same shape has come.
-func newNameOf(d Drift) string {
-	var heirs []string
+// newNameOf returns the name under which a missing table or column lives on, if it does. Without a statement that renames it, all that
+// shows is that one has gone, and that one of the same shape has come.
+func newNameOf(d Drift) (name string, isGuessed bool) {
+	var alike []string
 	switch d.Facet {
 	case OfTable:
-		for _, t := range d.Is.Schema.Tables {
-			isNew := !slices.ContainsFunc(d.Was.Schema.Tables, func(old *schema.Table) bool { return isSameTable(old, t) })
-			if isNew && slices.EqualFunc(t.Columns, d.Was.Table.Columns, func(a, b *schema.Column) bool { return a.Name == b.Name }) ||
-				isNew && slices.Contains(t.FormerNames, d.Was.Table.Name) {
-				heirs = append(heirs, FullName(t))
-			}
-		}
+		name, alike = heirsOfTable(d.Was, d.Is.Schema)
 	case OfColumn:
-		gone := d.Was.Table.Column(ColumnName(d.Fields[0]))
-		for _, column := range d.Is.Table.Columns {
-			if gone == nil || d.Was.Table.Column(column.Name) != nil {
-				continue
-			}
-			if slices.Contains(column.FormerNames, gone.Name) {
-				return column.Name
-			}
-			if d.Is.Source.Kind != source.Migrations && column.Type == gone.Type && column.Nulls == gone.Nulls {
-				heirs = append(heirs, column.Name)
-			}
-		}
+		name, alike = heirsOfColumn(d.Was.Table, d.Is.Table, ColumnName(d.Fields[0]))
 	case OfType, OfNulls, OfValues, OfKey:
 	}
-	if len(heirs) != 1 {
-		return ""
+	// Migrations that drop one column and add another have said that it is no rename.
+	if name == "" && len(alike) == 1 && (d.Facet == OfTable || d.Is.Source.Kind != source.Migrations) {
+		return alike[0], true
 	}
-	return heirs[0]
+	return name, false
+}
+
+// heirsOfTable returns the name to which statements have moved a table, and those of the new tables that have its columns.
+func heirsOfTable(was Binding, now *schema.Schema) (renamed string, alike []string) {
+	for _, t := range now.Tables {
+		switch {
+		case slices.ContainsFunc(was.Schema.Tables, func(old *schema.Table) bool { return isSameTable(old, t) }):
+		case slices.Contains(t.FormerNames, was.Table.Name), t.Name != "" && t.Name == was.Table.Name:
+			renamed = FullName(t)
+		case slices.EqualFunc(t.Columns, was.Table.Columns, func(a, b *schema.Column) bool { return a.Name == b.Name }):
+			alike = append(alike, FullName(t))
+		}
+	}
+	return renamed, alike
+}
+
+// heirsOfColumn returns the name to which statements have renamed a column, and those of the new columns that have its type and nulls.
+func heirsOfColumn(was, is *schema.Table, name string) (renamed string, alike []string) {
+	gone := was.Column(name)
+	for _, column := range is.Columns {
+		switch {
+		case gone == nil || was.Column(column.Name) != nil:
+		case slices.Contains(column.FormerNames, gone.Name):
+			renamed = column.Name
+		case column.Type == gone.Type && column.Nulls == gone.Nulls:
+			alike = append(alike, column.Name)
+		}
+	}
+	return renamed, alike
 }
 
 // FullName returns the name of a table with its schema or, if it names none, that of its class.

@@ -72,6 +72,8 @@ func (d Drift) isInDoubt() bool {
 func (d Drift) event() string {
 	subject := quote(d.subject())
 	switch {
+	case d.IsNameGuessed:
+		return fmt.Sprintf("%s is gone, perhaps renamed to %s", subject, quote(d.NewName))
 	case d.NewName != "":
 		return fmt.Sprintf("%s is renamed to %s", subject, quote(d.NewName))
 	case d.Proof == Unknown:
@@ -222,6 +224,8 @@ func (d Drift) editOfName(e contract.Element) string {
 	switch {
 	case d.NewName == "":
 		return "remove " + quote(e.Name)
+	case d.IsNameGuessed && e.Physical.Value == "":
+		return fmt.Sprintf("remove %s or rename it to %s", quote(e.Name), quote(d.NewName))
 	case e.Physical.Value != "":
 		return fmt.Sprintf("set the physical name of %s to %s", quote(e.Name), quote(d.NewName))
 	}
