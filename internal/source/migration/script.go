@@ -142,6 +142,13 @@ func literalsOf(text string) []int {
 	for token := range sql.PostgreSQL.Tokens(text) {
 		if token.Kind == sql.Comment || token.Kind == sql.String && token.Text[0] == '\'' {
 			offsets = append(offsets, token.Offset, token.End())
+		} else if token.Kind == sql.String {
+			// Dollar quotes enclose code, which has comments and strings of its own.
+			for inner := range (sql.Dialect{DoubledQuotes: true}).Tokens(token.Text) {
+				if inner.Kind == sql.Comment || inner.Kind == sql.String {
+					offsets = append(offsets, token.Offset+inner.Offset, token.Offset+inner.End())
+				}
+			}
 		}
 	}
 	return offsets

@@ -241,6 +241,9 @@ func (in *interpreter) guess(first, second []step) outcome {
 func (in *interpreter) assign(targets words, r result, index int) {
 	for i, target := range targets.without("strict").items() {
 		name := nameOf(target.at(0))
+		if name == "" {
+			continue
+		}
 		maps.DeleteFunc(in.variables, func(field qualified, _ value) bool { return field.namespace == name })
 		in.variables[qualified{name: name}] = r.at(index, i)
 		for j, label := range r.labels {
