@@ -21,4 +21,5 @@ race:
 golden:
 	COUNTERSIGN_TEST_PIN=1 go test ./internal/diff ./internal/review ./internal/cli -update
 	COUNTERSIGN_TEST_PIN=1 go test ./internal/review/approval ./internal/format/... -skip "NoDocumentRefutes|AgreesWithAnother"
-	go test ./internal/policy ./internal/report ./internal/format/yamlcontract ./internal/source/python -update
+	go test ./internal/policy ./internal/report ./internal/format/yamlcontract \
+		./internal/source/python ./internal/source/mysql ./internal/source/sqlite ./internal/source/rails ./internal/source/prisma -update

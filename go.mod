@@ -32,6 +32,9 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/spf13/cobra v1.10.2
+	github.com/sqlc-dev/marino v0.4.0
+	github.com/sqlc-dev/meyer v0.1.3
+	github.com/sqlc-dev/oliphant v0.2.1
 	github.com/twmb/avro v1.9.1
 	github.com/yuin/goldmark v1.8.7
 	golang.org/x/sync v0.25.0
@@ -78,9 +81,6 @@ require (
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2 // indirect
 	github.com/riverqueue/river/rivershared v0.51.2 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
-	github.com/sqlc-dev/marino v0.4.0 // indirect
-	github.com/sqlc-dev/meyer v0.1.3 // indirect
-	github.com/sqlc-dev/oliphant v0.2.1 // indirect
 	github.com/tidwall/gjson v1.20.0 // indirect
 	github.com/tidwall/match v1.2.0 // indirect
 	github.com/tidwall/pretty v1.2.1 // indirect

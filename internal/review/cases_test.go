@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/countersign/countersign/internal/review"
+	"github.com/countersign/countersign/internal/review/approval"
 	"github.com/countersign/countersign/internal/testkit/formattest"
 	"github.com/countersign/countersign/internal/tree"
 )
@@ -116,16 +117,19 @@ func findings(a *review.Assessment) string {
 		line("wait", w.For, w.Period)
 	}
 	for _, p := range a.Problems {
-		severity := "error"
-		if p.Warning {
-			severity = "warning"
-		}
-		line(severity, p.Code, fmt.Sprintf("%s:%d", p.Pos.Path, p.Pos.Line), p.Message, p.Remedy)
+		line(severityOf(p), p.Code, fmt.Sprintf("%s:%d", p.Pos.Path, p.Pos.Line), p.Message, p.Remedy)
 		for _, r := range p.Reliants {
 			line("-", r.Name, "relies on it, in", len(r.Evidence), "queries")
 		}
 	}
 	return b.String()
+}
+
+func severityOf(p approval.Problem) string {
+	if p.Warning {
+		return "warning"
+	}
+	return "error"
 }
 
 func verbOf(n *review.Notice) string {

@@ -122,7 +122,8 @@ func (c *change) reliantsOf(ctx context.Context, old *contract.Contract, change 
 	readers, err := c.readers.of(ctx, old)
 	for _, reader := range readers {
 		if targets := consumers.Targets(reader.Coverages(), change, relies); len(targets) > 0 {
-			reliants = append(reliants, approval.Reliant{Name: reader.Name, Home: reader.Home, Evidence: reader.Evidence(targets, c.readers.link)})
+			evidence := reader.Evidence(targets, c.readers.link)
+			reliants = append(reliants, approval.Reliant{Name: reader.Name, Home: reader.Home, Evidence: evidence})
 		}
 	}
 	return reliants, err
@@ -172,7 +173,8 @@ func (r *sourceReview) doubted(ctx context.Context, compared *comparison) ([]*Fi
 			findings = append(findings, f)
 		}
 		// An old release is the subject both of itself and of the one that is added beside it.
-		if !slices.ContainsFunc(f.Changes, func(known diff.Change) bool { return known.Pos == change.Pos && known.Message == change.Message }) {
+		isSame := func(known diff.Change) bool { return known.Pos == change.Pos && known.Message == change.Message }
+		if !slices.ContainsFunc(f.Changes, isSame) {
 			f.Changes = append(f.Changes, change)
 		}
 	}

@@ -19,13 +19,18 @@ func checkProtection(ctx context.Context, c *change, compared *comparison) (outc
 	if err != nil {
 		return outcome{}, err
 	}
-	pairs := slices.Concat(compared.pairs.Pairs, unchanged(untouchedButReached(c, compared)))
+	pairs := slices.Concat(compared.pairs.Pairs, unchanged(untouchedButReached(c, compared, t.after.lostSources)))
 	found, err := t.compareAll(ctx, pairs)
 	if err != nil {
 		return outcome{}, err
 	}
 	unbound, err := protectBindings(ctx, c, t, compared.pairs.Pairs)
 	found.add(unbound)
+	if err != nil || !c.policies.isEdited && len(t.after.lostSources) == 0 {
+		return found, err
+	}
+	readers, err := protectReaders(ctx, c, t, pairs)
+	found.add(readers)
 	if err != nil || !c.policies.isEdited {
 		return found, err
 	}
@@ -37,11 +42,6 @@ func checkProtection(ctx context.Context, c *change, compared *comparison) (outc
 	if err != nil {
 		return outcome{}, err
 	}
-	readers, err := protectReaders(ctx, c, t, pairs)
-	if err != nil {
-		return outcome{}, err
-	}
-	found.add(readers)
 	found.add(crossRepo)
 	found.add(governed)
 	return found, nil
@@ -96,7 +96,7 @@ func adminMustApprove(ctx context.Context, c *change) (bool, error) {
 }
 
 // untouchedButReached returns the contracts that the change leaves as they are, and whose protection it may alter all the same.
-func untouchedButReached(c *change, compared *comparison) []*contract.Contract {
+func untouchedButReached(c *change, compared *comparison, lostSources map[*contract.Contract][]string) []*contract.Contract {
 	untouched := without(c.oldContracts, without(c.oldContracts, c.newContracts))
 	if c.policies.isEdited || !reflect.DeepEqual(c.policies.before.Consumers, c.policies.after.Consumers) {
 		return untouched
@@ -109,7 +109,9 @@ func untouchedButReached(c *change, compared *comparison) []*contract.Contract {
 	for _, added := range compared.pairs.Added {
 		families[consumers.FamilyOf(added)] = true
 	}
-	return slices.DeleteFunc(untouched, func(one *contract.Contract) bool { return !families[consumers.FamilyOf(one)] })
+	return slices.DeleteFunc(untouched, func(one *contract.Contract) bool {
+		return !families[consumers.FamilyOf(one)] && len(lostSources[one]) == 0
+	})
 }
 
 // unchanged pairs each contract with itself.

@@ -51,7 +51,8 @@ func (f Footprint) Overlaps(other Footprint) bool {
 func (f Footprint) reaches(other Footprint) bool {
 	findsChanged := func(s format.Search) bool { return slices.ContainsFunc(f.Changed, s.Finds) }
 	mayDrift := f.EditsSource && (other.EditsSource || other.EditsTables)
-	return mayDrift || intersect(f.Changed, other.Changed) || intersect(f.Changed, other.Read) || slices.ContainsFunc(other.Searched, findsChanged)
+	return mayDrift || intersect(f.Changed, other.Changed) || intersect(f.Changed, other.Read) ||
+		slices.ContainsFunc(other.Searched, findsChanged)
 }
 
 // intersect reports whether two sorted lists have a name in common.

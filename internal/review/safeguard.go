@@ -130,7 +130,7 @@ func consumersLosses(was, is safeguards, c *contract.Contract, declarations []co
 	}
 	for _, path := range is.lostSources {
 		shown := strings.ReplaceAll(quote(path), "%", "%%")
-		losses = append(losses, newLoss("source "+path, "An edit of "+shown+" could break %s unnoticed."))
+		losses = append(losses, newLoss("source "+path, "%s would no longer be held against its source "+shown+"."))
 	}
 	return slices.Concat(losses, droppedBranches(was.branches, is.branches), newAdmins(was.admins, is.admins), otherWarehouse(was, is, c))
 }

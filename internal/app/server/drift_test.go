@@ -48,8 +48,8 @@ func TestRenamingMigrationFailsUntilTheContractFollowsAndItsReaderAgrees(t *test
 func TestHarmlessMigrationsGetNoComment(t *testing.T) {
 	w := newWorld(t, withMigrations)
 	for _, sql := range []string{
-		"CREATE INDEX ON orders (total);", "UPDATE orders SET total = 0;", "ALTER TABLE carts DROP status;", "ALTER TABLE orders DROP note;",
-		"ALTER TABLE orders ALTER total SET NOT NULL;", "ALTER TABLE carts DROP DROP DROP;",
+		"CREATE INDEX ON orders (total);", "UPDATE orders SET total = 0;", "ALTER TABLE carts DROP status;",
+		"ALTER TABLE orders DROP note;", "ALTER TABLE orders ALTER total SET NOT NULL;", "ALTER TABLE carts DROP DROP DROP;",
 	} {
 		p := w.open(migrating(sql))
 		if w.expect(p, success); len(p.Comments()) > 0 {

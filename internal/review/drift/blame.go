@@ -157,22 +157,14 @@ func (d *Drift) lineWithin(statement schema.Statement) contract.Position {
 func (edits sourceEdits) likeliestFor(d *Drift) contract.Position {
 	was, is := d.declarations()
 	var best contract.Position
-	var bestRank []int
+	bestRank := -1
 	for _, file := range edits {
 		for _, line := range file.lines {
 			declared := is
 			if line.IsRemoved {
 				declared = was
 			}
-			// A declaration may run over several lines, so one that starts just above counts too.
-			const reach = 12
-			nearness := 0
-			if distance := line.Line - declared.Line; file.path == declared.Path && distance >= 0 && distance < reach {
-				nearness = reach - distance
-			}
-			isNamed := hasWord(line.Text, d.word())
-			rank := []int{count(nearness == reach), count(isNamed, file.path == declared.Path), count(isNamed), nearness, count(!line.IsRemoved)}
-			if line.Anchor > 0 && slices.Compare(rank, bestRank) > 0 {
+			if rank := rankOf(file.path, line, declared, d.word()); line.Anchor > 0 && rank > bestRank {
 				best, bestRank = contract.Position{Path: file.path, Line: line.Anchor, Column: 1}, rank
 			}
 		}
@@ -180,13 +172,18 @@ func (edits sourceEdits) likeliestFor(d *Drift) contract.Position {
 	return best
 }
 
-func count(conditions ...bool) (n int) {
-	for _, holds := range conditions {
-		if holds {
-			n++
+// rankOf says how likely it is that an edited line changes what is declared at a place under a word. Each sign outweighs all later ones.
+func rankOf(path string, line merge.EditedLine, declared contract.Position, word string) (rank int) {
+	// A declaration may run over several lines.
+	const mostLines = 12
+	isInFile, distance := path == declared.Path, line.Line-declared.Line
+	isNamed, isWithin := hasWord(line.Text, word), isInFile && distance >= 0 && distance < mostLines
+	for _, holds := range []bool{isInFile && distance == 0, isInFile && isNamed, isWithin, isNamed, isInFile, !line.IsRemoved} {
+		if rank *= 2; holds {
+			rank++
 		}
 	}
-	return n
+	return rank
 }
 
 // declarations returns where the drifting thing is declared before and after the change, as far as it is.
@@ -206,8 +203,9 @@ func (d *Drift) declarations() (was, is contract.Position) {
 			return column.Pos
 		}
 	}
-	if i := slices.IndexFunc(d.Is.Schema.Tables, func(t *schema.Table) bool { return FullName(t) == d.NewName }); d.Facet == OfTable && i >= 0 {
-		return contract.Position{}, d.Is.Schema.Tables[i].Pos
+	heir := slices.IndexFunc(d.Is.Schema.Tables, func(t *schema.Table) bool { return FullName(t) == d.NewName })
+	if d.Facet == OfTable && heir >= 0 {
+		return contract.Position{}, d.Is.Schema.Tables[heir].Pos
 	}
 	if d.Facet == OfColumn && d.NewName != "" {
 		return place(d.Was.Table, d.word()), place(d.Is.Table, d.NewName)

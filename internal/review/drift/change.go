@@ -13,7 +13,8 @@ func (d Drift) Change() diff.Change {
 	rule := d.rule()
 	p := d.Problem("")
 	change := diff.Change{
-		Rule: rule, Level: rule.Level, Breaks: rule.Breaks, Old: "source", New: d.key(), Message: p.Message, Pos: p.Pos, Remedy: askedRemedy,
+		Rule: rule, Level: rule.Level, Breaks: rule.Breaks, Old: "source", New: d.key(),
+		Message: p.Message, Pos: p.Pos, Remedy: askedRemedy,
 	}
 	for _, f := range d.Fields {
 		// The field is looked up anew, since the consumers' coverage is of the old contract.

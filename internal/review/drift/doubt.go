@@ -5,6 +5,7 @@ package drift
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source"
@@ -95,9 +96,24 @@ func (c *comparer) concerns(d schema.Doubt, s Subject, bindings []Binding) bool 
 		return false
 	}
 	return slices.ContainsFunc(bindings, func(b Binding) bool {
-		isOfOtherSource := !isInCode && !b.Source.MayDependOn(d.Pos.Path)
-		return !isOfOtherSource && d.MayChange(b.Table)
+		if isInCode || b.Source.MayDependOn(d.Pos.Path) {
+			return d.MayChange(b.Table)
+		}
+		// Further migrations may run on the same database. They show that by naming a table which they do not make.
+		return slices.Contains(d.Names, strings.ToLower(b.Table.Name)) && !c.makesNamesake(d, b.Table)
 	})
+}
+
+// makesNamesake reports whether the source that has a doubt makes a table of its own under the name of another.
+func (c *comparer) makesNamesake(d schema.Doubt, t *schema.Table) bool {
+	for _, side := range []*Survey{c.before, c.after} {
+		for src, made := range side.schemas {
+			if src.MayDependOn(d.Pos.Path) && len(made.byName[strings.ToLower(t.Name)]) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // showsMigration reports whether the change also edits a table where its framework describes it. That is then what a migration in code

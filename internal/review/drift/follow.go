@@ -40,7 +40,11 @@ func (c *comparer) follow(ctx context.Context, s Subject, old, next []Binding) (
 		case heir >= 0:
 			c.noteMove(s, was, unmatched[heir])
 			successions, unmatched = append(successions, succession{was, unmatched[heir]}), slices.Delete(unmatched, heir, heir+1)
-		case !isSpokenFor:
+		case isSpokenFor:
+		case !c.after.has(was.Source) && was.Source.Kind != source.Python && was.Source.Kind != source.Prisma:
+			// To delete or to hide migrations drops no table. Models are another matter, as their framework follows them.
+			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was.Source})
+		default:
 			successions = append(successions, succession{was, Binding{Source: now.Source, Schema: now.Schema}})
 		}
 	}
@@ -79,7 +83,7 @@ func mayTakeOver(s Subject, was, is Binding) bool {
 // current returns a binding as the change leaves it. It has no Table if that is gone, and an empty Schema if the whole source is.
 func (c *comparer) current(ctx context.Context, was Binding) (Binding, error) {
 	now := Binding{Source: was.Source, Schema: &schema.Schema{Dialect: was.Schema.Dialect}}
-	if src, exists := source.At(c.after.files, was.Source.Path); !exists || src != was.Source {
+	if !c.after.has(was.Source) {
 		return now, nil
 	}
 	var err error

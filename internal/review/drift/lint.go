@@ -28,26 +28,31 @@ func (s *Survey) Lint(ctx context.Context, c *contract.Contract) ([]contract.Pro
 		if AreAmbiguous(bindings) && len(s.policy.SourcesOf(c, subject.NewModel)) == 0 {
 			warnings = append(warnings, Ambiguity(c, subject.NewModel, bindings))
 		}
-		var drifts []Drift
-		for _, b := range bindings {
-			for _, d := range driftsOf(subject, succession{is: b}) {
-				if d.Proof == Contradicted && !isKeptByMigrations(d, bindings) {
-					drifts = addOnce(drifts, d)
-				}
-			}
-			for _, doubt := range b.Schema.Doubts {
-				if doubt.IsFault && doubt.MayChange(b.Table) {
-					warnings = append(warnings, Fault(doubt))
-				}
-			}
-		}
-		for _, d := range drifts {
-			p := d.Problem("")
-			p.Warning = true
-			warnings = append(warnings, p)
-		}
+		warnings = append(warnings, lintModel(subject, bindings)...)
 	}
 	return warnings, nil
+}
+
+func lintModel(subject Subject, bindings []Binding) (warnings []contract.Problem) {
+	var drifts []Drift
+	for _, b := range bindings {
+		for _, d := range driftsOf(subject, succession{is: b}) {
+			if d.Proof == Contradicted && !isKeptByMigrations(d, bindings) {
+				drifts = addOnce(drifts, d)
+			}
+		}
+		for _, doubt := range b.Schema.Doubts {
+			if doubt.IsFault && doubt.MayChange(b.Table) {
+				warnings = append(warnings, Fault(doubt))
+			}
+		}
+	}
+	for _, d := range drifts {
+		p := d.Problem("")
+		p.Warning = true
+		warnings = append(warnings, p)
+	}
+	return warnings
 }
 
 // isKeptByMigrations reports whether the database keeps a promise of which only a description beside its migrations knows less.
@@ -76,14 +81,16 @@ func (s *Survey) UnknownEntries(ctx context.Context, contracts []*contract.Contr
 func (s *Survey) faultOfEntry(ctx context.Context, entry policy.Source, contracts []*contract.Contract) (contract.Problem, error) {
 	var subjects []Subject
 	for _, c := range contracts {
-		subjects = append(subjects, slices.DeleteFunc(SubjectsOf(nil, c), func(one Subject) bool { return !entry.IsAbout(c, one.NewModel) })...)
+		subjects = append(subjects, SubjectsOf(nil, c)...)
 	}
+	subjects = slices.DeleteFunc(subjects, func(one Subject) bool { return !entry.IsAbout(one.New, one.NewModel) })
 	src, exists := s.namedBy(entry)
 	switch {
 	case len(subjects) == 0:
 		return contract.Problem{
-			Code: contract.UnknownContract, Message: fmt.Sprintf("No table of a contract matches this source of %s.", quote(entry.Contract)),
-			Remedy: "Correct `contract`, and name the table with `model` if the contract has several.",
+			Code:    contract.UnknownContract,
+			Message: fmt.Sprintf("No table of a contract matches this source of %s.", quote(entry.Contract)),
+			Remedy:  "Correct `contract`, and name the table with `model` if the contract has several.",
 		}, nil
 	case entry.IsNone():
 		return contract.Problem{}, nil
@@ -94,7 +101,8 @@ func (s *Survey) faultOfEntry(ctx context.Context, entry policy.Source, contract
 		}, nil
 	}
 	made, err := s.read(ctx, src)
-	if err != nil || slices.ContainsFunc(subjects, func(one Subject) bool { return len(made.tablesNamed(entry.Name, one.New, one.NewModel)) > 0 }) {
+	isBound := func(one Subject) bool { return len(made.tablesNamed(entry.Name, one.New, one.NewModel)) > 0 }
+	if err != nil || slices.ContainsFunc(subjects, isBound) {
 		return contract.Problem{}, err
 	}
 	p := contract.Problem{

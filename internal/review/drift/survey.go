@@ -101,6 +101,12 @@ func (s *Survey) namedBy(entry policy.Source) (_ source.Source, exists bool) {
 	return source.At(s.files, entry.Path)
 }
 
+// has reports whether a source of another tree is still there.
+func (s *Survey) has(src source.Source) bool {
+	found, exists := source.At(s.files, src.Path)
+	return exists && found == src || slices.Contains(s.usual, src)
+}
+
 // isEdited reports whether the change that led to this survey may bear on a source.
 func (s *Survey) isEdited(src source.Source) bool {
 	return slices.ContainsFunc(s.changed, src.MayDependOn)

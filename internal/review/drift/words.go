@@ -98,7 +98,9 @@ func (d Drift) event() string {
 
 // unknown names what a source does not tell.
 func (d Drift) unknown() string {
-	what := map[Facet]string{OfColumn: "whether it has", OfType: "the type of", OfNulls: "whether null is allowed in", OfValues: "the values of"}
+	what := map[Facet]string{
+		OfColumn: "whether it has", OfType: "the type of", OfNulls: "whether null is allowed in", OfValues: "the values of",
+	}
 	return what[d.Facet] + " " + quote(d.subject())
 }
 

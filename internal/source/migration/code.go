@@ -65,7 +65,7 @@ func doubtOfTouching(name, text string) schema.Doubt {
 
 // doubtOfOperation returns the doubt about an operation on some tables, whose names may be qualified or computed.
 func doubtOfOperation(operation string, pos contract.Position, text string, tables []string) schema.Doubt {
-	d := schema.Doubt{Pos: pos, Reason: contract.Quote(operation) + " is not SQL, and is not replayed", Text: text}
+	d := schema.Doubt{Pos: pos, Reason: "it is done in code, by " + contract.Quote(operation), Text: text}
 	for _, table := range tables {
 		table = interpolation.ReplaceAllString(table, computed)
 		table = strings.ToLower(table[strings.LastIndex(table, ".")+1:])

@@ -13,7 +13,8 @@ type Database interface {
 	Doubts() []Doubt
 }
 
-// A Script is the SQL of one file. What its tool does not send to the database, such as a down section, is blanked, so that lines stay true.
+// A Script is the SQL of one file. What its tool does not send to the database, such as a down section, is blanked, so that lines
+// stay true.
 type Script struct{ Path, Text string }
 
 // A Statement is one of a script's outermost statements.
