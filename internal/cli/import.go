@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/discover"
 	"github.com/countersign/countersign/internal/export"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/report"
@@ -68,6 +70,9 @@ func (o *importOptions) run(ctx context.Context, name string, out, notes io.Writ
 		imports = append(imports, t.Import)
 	}
 	if o.out != "" {
+		if err := cmp.Or(refuseToOverwrite(fileNamesOf(o.out, imports)), found.refuseKnownIDs(ctx, imports)); err != nil {
+			return err
+		}
 		// With JSON, standard output holds the array and nothing else.
 		if err := writeImports(o.out, imports, map[string]io.Writer{asYAML: out, asJSON: notes}[o.format]); err != nil {
 			return err
@@ -135,16 +140,40 @@ func someOf(names []string) string {
 	return listed
 }
 
-// writeImports writes no file if any of them is there already.
-func writeImports(dir string, imports []export.Import, out io.Writer) error {
-	names := fileNamesOf(dir, imports)
-	existing := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+// refuseKnownIDs keeps a repository from getting a second contract with one id, under another file name.
+func (f *foundImports) refuseKnownIDs(ctx context.Context, imports []export.Import) error {
+	if f.policy == nil {
+		return nil
+	}
+	catalog, err := discover.Scope{Policy: f.policy}.Load(ctx, f.files, nil)
+	if err != nil {
+		return err
+	}
+	var known []string
+	for _, c := range catalog.Contracts() {
+		if c.Project == "" && slices.ContainsFunc(imports, func(one export.Import) bool { return one.ID() == c.ID }) {
+			known = append(known, fmt.Sprintf("%s in %s", c.ID, c.Path()))
+		}
+	}
+	if len(known) > 0 {
+		return errors.New("nothing is written, since there is a contract for " + someOf(known) + "; choose the other tables with --table")
+	}
+	return nil
+}
+
+func refuseToOverwrite(names []string) error {
+	existing := slices.DeleteFunc(names, func(name string) bool {
 		_, err := os.Lstat(name)
 		return err != nil
 	})
 	if len(existing) > 0 {
 		return errors.New("nothing is written, since it would overwrite " + someOf(existing) + "; choose the other tables with --table")
 	}
+	return nil
+}
+
+func writeImports(dir string, imports []export.Import, out io.Writer) error {
+	names := fileNamesOf(dir, imports)
 	var rows [][]string
 	for i, one := range imports {
 		text, err := export.ImportsAsYAML(one)

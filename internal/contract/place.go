@@ -18,7 +18,7 @@ type Place struct {
 // PlaceOf returns where a model of the contract lies. It returns false for a message, or a type of a schema language, that names
 // no table.
 func (c *Contract) PlaceOf(m *Model) (_ Place, isTable bool) {
-	stated := m.Trait(TraitTable)
+	stated := cmp.Or(m.Trait(TraitTable), c.tableInWarehouse(m))
 	if len(c.Models) == 1 {
 		stated = cmp.Or(stated, c.Trait(TraitTable))
 	}
@@ -42,6 +42,17 @@ func (c *Contract) PlaceOf(m *Model) (_ Place, isTable bool) {
 		place.Schemas = nil
 	}
 	return place, true
+}
+
+// tableInWarehouse returns the name that a model states for one warehouse, as with postgresTable. The contract's own goes first.
+func (c *Contract) tableInWarehouse(m *Model) (name string) {
+	for _, t := range m.Traits {
+		warehouse, isOfTable := strings.CutSuffix(strings.ToLower(t.Name), TraitTable)
+		if t.Kind == Location && isOfTable && (name == "" || warehouse == c.Warehouse) {
+			name = t.Value
+		}
+	}
+	return name
 }
 
 // HasTables reports whether any model of the contract has a place in a warehouse.

@@ -43,6 +43,7 @@ type jsonContract struct {
 	Compatibility map[string]*bool `json:"compatibility"`
 	Changes       []jsonChange     `json:"changes"`
 	Consumers     []jsonConsumer   `json:"consumers"`
+	Sources       []string         `json:"sources,omitempty"`
 	Downstream    []jsonLink       `json:"downstream,omitempty"`
 }
 
@@ -162,6 +163,7 @@ func newJSONContract(f *review.Finding) jsonContract {
 		OldVersion: f.BaseVersion, RequiredBump: f.Bump.String(), NextVersion: f.NextVersion,
 		Enforced:      f.Exemption == approval.Enforced,
 		Compatibility: map[string]*bool{},
+		Sources:       f.Sources,
 		Changes:       mapAll(f.Changes, newJSONChange),
 		Consumers:     mapAll(f.Consumers, newJSONConsumer),
 		Downstream:    mapAll(f.Downstream, func(l consumers.Link) jsonLink { return jsonLink{l.From.Name, l.To.Name} }),

@@ -66,12 +66,12 @@ type contractView struct {
 
 	Name, Path, Versions, Format, Owner string
 	// File is for terminals.
-	File        string
-	Fields      int
-	Bumped      bool
-	Predecessor string
-	Exemption   approval.Exemption
-	Consumers   []string
+	File               string
+	Fields             int
+	Bumped             bool
+	Predecessor        string
+	Exemption          approval.Exemption
+	Consumers, Sources []string
 	// Flows and Graph both say what lies downstream.
 	Flows, Graph   []string
 	Breaks, Others []changeView
@@ -171,7 +171,7 @@ func newContractView(f *review.Finding) contractView {
 	c := f.Contract()
 	cv := contractView{
 		Name: contract.Mention(c.Label()), Path: contract.Quote(c.Path()), File: contract.Printable(c.Path()),
-		Format: c.Format, Exemption: f.Exemption,
+		Format: c.Format, Exemption: f.Exemption, Sources: mapAll(f.Sources, contract.Quote),
 		Flows: flows(f.Downstream), Graph: mermaid(f.Downstream),
 	}
 	cv.Versions, cv.Bumped = versions(f)

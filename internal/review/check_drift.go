@@ -61,7 +61,7 @@ func (c *change) unknownSources(ctx context.Context) ([]contract.Problem, error)
 // isUndecided reports whether a drift needs the consumers' approval in place of a fix. That holds where the source cannot be read well
 // enough, and for a release that a later one has followed, since that must stay as it is.
 func (c *change) isUndecided(d drift.Drift) bool {
-	return !d.IsPromisedAnew && (d.Proof == drift.Unknown || c.isFollowedAtSameTable(d))
+	return d.Cause == drift.SourceEdit && (d.Proof == drift.Unknown || c.isFollowedAtSameTable(d))
 }
 
 func (c *change) isFollowedAtSameTable(d drift.Drift) bool {
@@ -74,10 +74,11 @@ func (c *change) isFollowedAtSameTable(d drift.Drift) bool {
 
 func (c *change) problemOfDrift(ctx context.Context, d drift.Drift, all []drift.Drift) (approval.Problem, error) {
 	p := approval.Problem{Problem: d.Problem(c.versionToFollow(d, all)), Exemption: c.exemptionOf(d.New), Contract: d.New.Label()}
-	if d.Old != nil {
+	// A draft that becomes active is held to its source from then on.
+	if d.Old != nil && d.Old.Status.Stage != contract.Draft {
 		p.Exemption = c.exemptionOf(c.tip(d.Old))
 	}
-	if d.IsPromisedAnew {
+	if d.Cause != drift.SourceEdit {
 		return p, nil
 	}
 	var err error
@@ -87,13 +88,13 @@ func (c *change) problemOfDrift(ctx context.Context, d drift.Drift, all []drift.
 
 // versionToFollow returns the version that a contract needs once it follows all of its drifts, or "" if its own will do.
 func (c *change) versionToFollow(d drift.Drift, all []drift.Drift) string {
-	if d.IsPromisedAnew {
+	if d.Cause != drift.SourceEdit {
 		return ""
 	}
 	g, tip := c.graderFor(&Finding{Old: d.Old, New: d.New}), c.tip(d.Old)
 	level := contract.None
 	for _, other := range all {
-		if other.New == d.New && !other.IsPromisedAnew {
+		if other.New == d.New && other.Cause == drift.SourceEdit {
 			level = max(level, g.level(other.Change()))
 		}
 	}

@@ -35,6 +35,9 @@ type Finding struct {
 	Consumers  []*approval.Requirement
 	Downstream []consumers.Link
 
+	// Sources are the paths of the migrations and models that the contract is held against. Only Lint fills them in.
+	Sources []string
+
 	// removals are the breaks among the Changes that take something away.
 	removals []removal
 	// isRepair is set where the old version could not be read, so that Old is only an outline.

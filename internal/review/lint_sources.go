@@ -11,10 +11,11 @@ import (
 func (l *linter) lintSources(ctx context.Context, files tree.Tree) error {
 	survey := drift.NewSurvey(files, l.policy, l.contracts)
 	for _, f := range l.findings {
-		warnings, err := survey.Lint(ctx, f.New)
+		sources, warnings, err := survey.Lint(ctx, f.New)
 		if err != nil {
 			return err
 		}
+		f.Sources = sources
 		l.found.note(warnings...)
 	}
 	unknown, err := survey.UnknownEntries(ctx, l.contracts)

@@ -9,10 +9,8 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
-	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/source"
 	"github.com/countersign/countersign/internal/source/schema"
-	"github.com/countersign/countersign/internal/tree"
 	"github.com/countersign/countersign/internal/tree/merge"
 )
 
@@ -20,7 +18,7 @@ import (
 func (c *comparer) blame(ctx context.Context) error {
 	bySource := map[source.Source][]*Drift{}
 	for i := range c.found.Drifts {
-		if d := &c.found.Drifts[i]; !d.IsPromisedAnew {
+		if d := &c.found.Drifts[i]; d.Cause == SourceEdit {
 			bySource[d.Is.Source] = append(bySource[d.Is.Source], d)
 		}
 	}
@@ -37,46 +35,6 @@ func (c *comparer) blame(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// sourceEdits has the edited lines of a source's files, in the order of their paths.
-type sourceEdits []fileEdits
-
-type fileEdits struct {
-	path  string
-	lines []merge.EditedLine
-}
-
-func (c *comparer) editsOf(src source.Source) (sourceEdits, error) {
-	var edits sourceEdits
-	for _, name := range c.after.changed {
-		if !src.MayDependOn(name) {
-			continue
-		}
-		before, err := textOf(c.before.files, name)
-		if err != nil {
-			return nil, err
-		}
-		after, err := textOf(c.after.files, name)
-		if err != nil {
-			return nil, err
-		}
-		edits = append(edits, fileEdits{name, merge.EditedLines(before, after)})
-	}
-	return edits, nil
-}
-
-// textOf returns no text for a file that is absent or too large.
-func textOf(files tree.Tree, name string) ([]byte, error) {
-	file, exists := files[name]
-	if !exists {
-		return nil, nil
-	}
-	data, err := document.Fetch(name, file)
-	if _, isFault := contract.AsProblem(err); isFault {
-		return nil, nil
-	}
-	return document.Decode(data), err
 }
 
 // blameStatements replays migrations, and blames the added statement after which a promise stays broken. That need not name the table.

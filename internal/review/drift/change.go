@@ -40,6 +40,9 @@ func (d Drift) rule() *diff.Rule {
 	if d.Proof == Unknown {
 		return diff.Undecided
 	}
+	if len(d.Replaced) > 0 {
+		return diff.EnumValueRemoved
+	}
 	switch d.Facet {
 	case OfTable:
 		return choose(d.NewName != "", diff.ModelRenamed, diff.ModelRemoved)

@@ -65,8 +65,9 @@ type Drift struct {
 	Breach
 	// Was is the table before the change, and Is after it. Is has no Table where that is gone, and Was none where it is new.
 	Was, Is Binding
-	// IsPromisedAnew is set where the contract comes to promise it. Otherwise the source stops keeping it.
-	IsPromisedAnew bool
+	Cause   Cause
+	// Replaced has the listed values that the Unlisted ones have taken the place of.
+	Replaced []string
 	// NewName is what the column or the table is renamed to. IsNameGuessed is set where no statement says so.
 	NewName       string
 	IsNameGuessed bool
@@ -100,7 +101,7 @@ type Comparison struct {
 
 // Compare judges a change, given the survey that [Survey.After] has made of its new side.
 func Compare(ctx context.Context, after *Survey, subjects []Subject) (*Comparison, error) {
-	c := &comparer{before: after.earlier, after: after}
+	c := &comparer{before: after.earlier, after: after, edits: map[source.Source]sourceEdits{}}
 	doubts, err := c.newDoubts(ctx)
 	if err != nil {
 		return nil, err
@@ -121,6 +122,8 @@ func Compare(ctx context.Context, after *Survey, subjects []Subject) (*Compariso
 type comparer struct {
 	before, after *Survey
 	found         Comparison
+	// edits has those of the sources that have been compared by lines.
+	edits map[source.Source]sourceEdits
 }
 
 // A succession is what has become of one table. Either side may lack its Table.
@@ -145,9 +148,7 @@ func (c *comparer) compareSubject(ctx context.Context, s Subject, doubts []schem
 	var drifts []Drift
 	for _, one := range successions {
 		for _, d := range driftsOf(s, one) {
-			// A new promise holds if any source keeps it, as a dump may lag behind, or know less than the migrations.
-			isKept := d.IsPromisedAnew && slices.ContainsFunc(next, func(b Binding) bool { return !breaches(b, s.NewModel, d.Breach) })
-			if !isKept {
+			if d.Cause == SourceEdit || !isKeptByMigrations(d, next) {
 				drifts = addOnce(drifts, d)
 			}
 		}
@@ -156,8 +157,7 @@ func (c *comparer) compareSubject(ctx context.Context, s Subject, doubts []schem
 		noteAmbiguity(drifts, old, next)
 	}
 	c.found.Drifts = append(c.found.Drifts, drifts...)
-	c.noteDoubts(s, slices.Concat(old, next), doubts)
-	return nil
+	return c.noteDoubts(s, slices.Concat(old, next), doubts)
 }
 
 func noteAmbiguity(drifts []Drift, old, next []Binding) {
@@ -168,6 +168,13 @@ func noteAmbiguity(drifts []Drift, old, next []Binding) {
 			}
 		}
 	}
+}
+
+// isKeptByMigrations reports whether the database keeps a promise of which only a description beside its migrations knows less.
+func isKeptByMigrations(d Drift, bindings []Binding) bool {
+	return d.Is.Source.Kind != source.Migrations && !AreAmbiguous(bindings) && slices.ContainsFunc(bindings, func(b Binding) bool {
+		return b.Source.Kind == source.Migrations && !breaches(b, d.NewModel, d.Breach)
+	})
 }
 
 func breaches(b Binding, m *contract.Model, breach Breach) bool {
@@ -182,37 +189,6 @@ func addOnce(drifts []Drift, d Drift) []Drift {
 		return append(drifts, d)
 	case d.Proof < drifts[i].Proof, d.Proof == drifts[i].Proof && d.Is.Source.Kind == source.Migrations:
 		drifts[i] = d
-	}
-	return drifts
-}
-
-// driftsOf returns the breaches of the new table that the base does not have.
-func driftsOf(s Subject, one succession) []Drift {
-	earlier := one.was
-	if earlier.Table == nil {
-		// Nothing was kept before, so only what the contract comes to promise counts.
-		earlier = one.is
-	}
-	if s.OldModel == s.NewModel && earlier.Table == one.is.Table {
-		return nil
-	}
-	var onBase []Breach
-	if s.OldModel != nil {
-		onBase = Check(s.OldModel, earlier.Table, earlier.Schema.Dialect)
-	}
-	ofOldTable := Check(s.NewModel, earlier.Table, earlier.Schema.Dialect)
-	var drifts []Drift
-	for _, b := range Check(s.NewModel, one.is.Table, one.is.Schema.Dialect) {
-		covers := func(other Breach) bool { return other.includes(b) && !b.isWorseThan(other) }
-		if slices.ContainsFunc(onBase, covers) {
-			continue
-		}
-		d := Drift{Subject: s, Breach: b, Was: one.was, Is: one.is}
-		d.IsPromisedAnew = s.OldModel == nil || slices.ContainsFunc(ofOldTable, covers) || b.Facet == OfTable && movesTable(s)
-		if !d.IsPromisedAnew {
-			d.NewName, d.IsNameGuessed = newNameOf(d)
-		}
-		drifts = append(drifts, d)
 	}
 	return drifts
 }

@@ -4,10 +4,10 @@ package drift
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source"
 	"github.com/countersign/countersign/internal/source/schema"
 )
@@ -74,15 +74,32 @@ func (c *comparer) doubtsOfEdits(ctx context.Context, side *Survey) ([]schema.Do
 }
 
 // noteDoubts keeps the doubts that could concern a model of the base, given its tables on both sides.
-func (c *comparer) noteDoubts(s Subject, bindings []Binding, doubts []schema.Doubt) {
-	if s.OldModel == nil {
-		return
-	}
+func (c *comparer) noteDoubts(s Subject, bindings []Binding, doubts []schema.Doubt) error {
 	for _, d := range doubts {
-		if c.concerns(d, s, bindings) {
+		if s.OldModel == nil || !c.concerns(d, s, bindings) {
+			continue
+		}
+		isShown, err := c.isShownByAny(d, bindings)
+		if err != nil {
+			return err
+		}
+		if !isShown {
 			c.found.Doubts = append(c.found.Doubts, Doubt{s, d})
 		}
 	}
+	return nil
+}
+
+func (c *comparer) isShownByAny(d schema.Doubt, bindings []Binding) (bool, error) {
+	if !source.IsMigrationInCode(d.Pos.Path) {
+		return false, nil
+	}
+	for _, b := range bindings {
+		if isShown, err := c.showsMigration(b, d); isShown || err != nil {
+			return isShown, err
+		}
+	}
+	return false, nil
 }
 
 func (c *comparer) concerns(d schema.Doubt, s Subject, bindings []Binding) bool {
@@ -91,9 +108,6 @@ func (c *comparer) concerns(d schema.Doubt, s Subject, bindings []Binding) bool 
 		// No source shows the table, which is no reason to pass over a statement that names it.
 		place, isTable := s.Old.PlaceOf(s.OldModel)
 		return isTable && len(c.before.policy.SourcesOf(s.Old, s.OldModel)) == 0 && slices.Contains(d.Names, place.Table)
-	}
-	if isInCode && slices.ContainsFunc(bindings, func(b Binding) bool { return c.showsMigration(b, d) }) {
-		return false
 	}
 	return slices.ContainsFunc(bindings, func(b Binding) bool {
 		if isInCode || b.Source.MayDependOn(d.Pos.Path) {
@@ -116,12 +130,35 @@ func (c *comparer) makesNamesake(d schema.Doubt, t *schema.Table) bool {
 	return false
 }
 
-// showsMigration reports whether the change also edits a table where its framework describes it. That is then what a migration in code
-// does, and is judged exactly. A dump such as schema.rb shows all that has run, while Python's models know nothing of raw SQL.
-func (c *comparer) showsMigration(b Binding, d schema.Doubt) bool {
+// takesAway matches the operations of migrations in code after which a table or a column no longer has its name.
+var takesAway = regexp.MustCompile(`(?i)(remove|drop|rename|delete)_?(column|field|table|model|reference|belongs)`)
+
+// namedArgument matches a name in quotes, or a symbol of Ruby.
+var namedArgument = regexp.MustCompile(`['":](\w+)`)
+
+// showsMigration reports whether the change also edits the description from which a framework derives a migration in code. That is then
+// judged exactly. A dump such as schema.rb shows all that has run, while Python's models know nothing of raw SQL.
+func (c *comparer) showsMigration(b Binding, d schema.Doubt) (bool, error) {
 	if b.Source.Kind == source.Migrations || b.Source.Kind == source.Python && d.IsRawSQL {
-		return false
+		return false, nil
 	}
-	isEdited := func(pos contract.Position) bool { return slices.Contains(c.after.changed, pos.Path) }
-	return isEdited(b.Table.Pos) || slices.ContainsFunc(b.Table.Columns, func(column *schema.Column) bool { return isEdited(column.Pos) })
+	edits, err := c.editsOf(b.Source)
+	if err != nil {
+		return false, err
+	}
+	if !takesAway.MatchString(d.Text) {
+		return slices.ContainsFunc(edits, func(file fileEdits) bool { return len(file.lines) > 0 }), nil
+	}
+	// What goes must be named in the edit too, which it is not in a description that is stale or badly merged.
+	var names []string
+	for _, column := range b.Table.Columns {
+		names = append(names, column.Name, strings.TrimSuffix(column.Name, "_id"))
+	}
+	isUnnamed := func(name string) bool { return !hasWord(d.Text, name) }
+	if names = slices.DeleteFunc(names, isUnnamed); len(names) == 0 {
+		for _, argument := range namedArgument.FindAllStringSubmatch(d.Text, -1) {
+			names = append(names, argument[1])
+		}
+	}
+	return slices.ContainsFunc(names, edits.mention), nil
 }

@@ -3,10 +3,12 @@ package drift
 // This file says what has become of the tables that a model stood for.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/source"
 	"github.com/countersign/countersign/internal/source/schema"
@@ -30,18 +32,15 @@ func (c *comparer) follow(ctx context.Context, s Subject, old, next []Binding) (
 		if err != nil {
 			return nil, err
 		}
-		heir := slices.IndexFunc(unmatched, func(is Binding) bool { return mayTakeOver(s, was, is) })
-		isToldOtherwise := !sameEntries(c.before.policy.SourcesOf(s.Old, s.OldModel), c.after.policy.SourcesOf(s.New, s.NewModel))
-		// A source that is gone as a whole, such as a dump, leaves the others to speak for the table.
-		isSpokenFor := len(next) > 0 && (len(now.Schema.Tables) == 0 || isToldOtherwise)
+		heir := slices.IndexFunc(unmatched, func(is Binding) bool { return c.mayTakeOver(s, was, is) })
 		switch {
-		case now.Table != nil && !movesTable(s), isToldOtherwise && len(next) == 0:
+		case now.Table != nil && !movesTable(s):
 			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was.Source})
 		case heir >= 0:
 			c.noteMove(s, was, unmatched[heir])
 			successions, unmatched = append(successions, succession{was, unmatched[heir]}), slices.Delete(unmatched, heir, heir+1)
-		case isSpokenFor:
-		case !c.after.has(was.Source) && was.Source.Kind != source.Python && was.Source.Kind != source.Prisma:
+		case c.isCarriedOnByCompanion(was, next):
+		case c.isToldOtherwise(s), !c.after.has(was.Source) && !isOfModels(was.Source):
 			// To delete or to hide migrations drops no table. Models are another matter, as their framework follows them.
 			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was.Source})
 		default:
@@ -66,18 +65,55 @@ func isSameTable(a, b *schema.Table) bool {
 	return a.Namespace == b.Namespace && a.Name == b.Name && (a.Name != "" || a.Class == b.Class)
 }
 
-// movesTable reports whether the contract itself gives its table another name or schema.
+func isOfModels(src source.Source) bool {
+	return src.Kind == source.Python || src.Kind == source.Prisma
+}
+
+// movesTable reports whether the contract itself gives its table another name or schema, be it only in letter case.
 func movesTable(s Subject) bool {
 	was, _ := s.Old.PlaceOf(s.OldModel)
 	is, _ := s.New.PlaceOf(s.NewModel)
-	return was.Table != is.Table || !slices.Equal(was.Schemas, is.Schemas)
+	spelling := func(m *contract.Model) string { return cmp.Or(m.Trait(contract.TraitTable), m.Physical.Value, m.Name) }
+	isRespelled := spelling(s.OldModel) != spelling(s.NewModel) && strings.EqualFold(spelling(s.OldModel), spelling(s.NewModel))
+	return was.Table != is.Table || !slices.Equal(was.Schemas, is.Schemas) || isRespelled
 }
 
-// mayTakeOver reports whether a table can stand where another stood. Within one source, the queries of a table that has moved to
-// another schema or is spelled otherwise find it no more, even if the contract is vague enough to.
-func mayTakeOver(s Subject, was, is Binding) bool {
-	isAmongDatabaseTables := was.Source == is.Source && was.Table.Name != ""
-	return movesTable(s) || !isAmongDatabaseTables || !strings.EqualFold(was.Table.Name, is.Table.Name)
+// mayTakeOver reports whether a table can stand where one stood that is gone.
+func (c *comparer) mayTakeOver(s Subject, was, is Binding) bool {
+	switch {
+	case was.Table.Name == "":
+		return true
+	case was.Source == is.Source:
+		// Queries no longer find a table that lies in another schema or is spelled otherwise, even if the contract is vague enough to.
+		return movesTable(s) || !strings.EqualFold(was.Table.Name, is.Table.Name)
+	}
+	// Models move freely between files. A table that migrations have dropped stays dropped, whatever else has its name.
+	return isOfModels(was.Source) && is.Source.Kind == was.Source.Kind || !c.after.has(was.Source) || c.isSquashed(was, is)
+}
+
+// isCarriedOnByCompanion reports whether a source only stops describing a table that another one beside it goes on making.
+func (c *comparer) isCarriedOnByCompanion(was Binding, next []Binding) bool {
+	return slices.ContainsFunc(next, func(is Binding) bool {
+		isGivenUp := was.Source.Kind != source.Migrations && !c.after.has(was.Source) && areCompanions(was.Source, is.Source)
+		return isGivenUp || c.isSquashed(was, is)
+	})
+}
+
+// isSquashed reports whether the migration that made a table has given way to a dump beside it. That does not hold for migrations that
+// have merely moved, as a whole, to where they are not found.
+func (c *comparer) isSquashed(was, is Binding) bool {
+	_, isKept := c.after.files[was.Table.Pos.Path]
+	if was.Source.Kind != source.Migrations || isKept || !areCompanions(was.Source, is.Source) {
+		return false
+	}
+	id := c.before.files[was.Table.Pos.Path].ID
+	return c.after.has(was.Source) || !slices.ContainsFunc(c.after.changed, func(name string) bool { return c.after.files[name].ID == id })
+}
+
+// isToldOtherwise reports whether the change edits what the policy's sources say of a model.
+func (c *comparer) isToldOtherwise(s Subject) bool {
+	before, after := c.before.policy.SourcesOf(s.Old, s.OldModel), c.after.policy.SourcesOf(s.New, s.NewModel)
+	return !slices.EqualFunc(before, after, policy.Source.NamesSameAs)
 }
 
 // current returns a binding as the change leaves it. It has no Table if that is gone, and an empty Schema if the whole source is.
@@ -95,5 +131,3 @@ func (c *comparer) current(ctx context.Context, was Binding) (Binding, error) {
 	}
 	return now, nil
 }
-
-func sameEntries(a, b []policy.Source) bool { return slices.EqualFunc(a, b, policy.Source.NamesSameAs) }

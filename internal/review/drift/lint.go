@@ -17,20 +17,24 @@ import (
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
-// Lint returns warnings about the promises of a contract that its sources contradict, and about the parts of those that do not parse.
-func (s *Survey) Lint(ctx context.Context, c *contract.Contract) ([]contract.Problem, error) {
-	var warnings []contract.Problem
+// Lint returns the sorted paths of a contract's sources. It warns of the promises that they contradict, and of their parts that do
+// not parse.
+func (s *Survey) Lint(ctx context.Context, c *contract.Contract) (paths []string, warnings []contract.Problem, _ error) {
 	for _, subject := range SubjectsOf(nil, c) {
 		bindings, err := s.Bind(ctx, c, subject.NewModel)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		for _, b := range bindings {
+			paths = append(paths, b.Source.Path)
 		}
 		if AreAmbiguous(bindings) && len(s.policy.SourcesOf(c, subject.NewModel)) == 0 {
 			warnings = append(warnings, Ambiguity(c, subject.NewModel, bindings))
 		}
 		warnings = append(warnings, lintModel(subject, bindings)...)
 	}
-	return warnings, nil
+	slices.Sort(paths)
+	return slices.Compact(paths), warnings, nil
 }
 
 func lintModel(subject Subject, bindings []Binding) (warnings []contract.Problem) {
@@ -53,13 +57,6 @@ func lintModel(subject Subject, bindings []Binding) (warnings []contract.Problem
 		warnings = append(warnings, p)
 	}
 	return warnings
-}
-
-// isKeptByMigrations reports whether the database keeps a promise of which only a description beside its migrations knows less.
-func isKeptByMigrations(d Drift, bindings []Binding) bool {
-	return d.Is.Source.Kind != source.Migrations && !AreAmbiguous(bindings) && slices.ContainsFunc(bindings, func(b Binding) bool {
-		return b.Source.Kind == source.Migrations && !breaches(b, d.NewModel, d.Breach)
-	})
 }
 
 // UnknownEntries returns a warning for each entry of the policy's sources that binds none of some contracts to a table.

@@ -35,28 +35,37 @@ func (d Drift) foundType() string {
 // Problem returns the drift as a problem. The version is the one that the contract needs if it follows its source, and may be empty.
 func (d Drift) Problem(version string) contract.Problem {
 	p := contract.Problem{Code: contract.SourceDrift, Key: d.key(), Pos: d.Culprit.Or(d.Pos)}
-	if d.IsPromisedAnew {
+	if d.Cause != SourceEdit {
 		p.Message = fmt.Sprintf("The contract promises %s, but %s.", d.promise(), d.fact())
 		p.Remedy = fmt.Sprintf("Change the source, or %s.", d.edit())
-		p.Warning = d.Proof != Contradicted || d.isInDoubt()
+		p.Warning = d.Cause == Arrival || d.Proof != Contradicted || d.isInDoubt()
+		if d.Cause == Arrival && d.Column != nil {
+			p.Pos = d.Column.Pos
+		}
 		if d.Facet == OfTable {
 			p.Remedy = "Rename the table there too. " + madeElsewhere
 		}
 		return p
 	}
 	p.Message = fmt.Sprintf("%s, but the contract %s promises %s.", d.event(), quote(d.New.Label()), d.promiseAfterEvent())
+	if d.Facet == OfTable && d.Was.Table.Name == "" {
+		p.Message = fmt.Sprintf("The class %s is gone from %s, but the contract %s is bound to it.",
+			quote(d.Was.Table.Class), quote(d.Was.Source.Path), quote(d.New.Label()))
+		p.Remedy = "Keep the class, or give its new `path` and `name` in the contract's entry under `sources` in the policy."
+		return p
+	}
 	p.Remedy = fmt.Sprintf("%s, or change the contract: in %s, line %d, %s", d.wayBack(), quote(d.Pos.Path), d.Pos.Line, d.edit())
 	if version != "" {
 		p.Remedy += ", and set the version to " + version
 	}
 	p.Remedy += "."
-	if d.Facet == OfTable && len(d.Is.Schema.Tables) == 0 {
+	if d.Facet == OfTable && d.NewName == "" {
 		p.Remedy += " " + madeElsewhere
 	}
 	return p
 }
 
-const madeElsewhere = "If the table is no longer made here, say so under `sources` in the policy, with `path: none`."
+const madeElsewhere = "If the table is now made elsewhere, name that path under `sources` in the policy, or `path: none`."
 
 // isInDoubt reports whether the source has a part that cannot be followed, and that may give the table what it seems to lack.
 func (d Drift) isInDoubt() bool {
@@ -72,6 +81,10 @@ func (d Drift) isInDoubt() bool {
 func (d Drift) event() string {
 	subject := quote(d.subject())
 	switch {
+	case d.newSchema() != "":
+		return fmt.Sprintf("%s moves to the schema %s", subject, quote(d.newSchema()))
+	case len(d.Replaced) > 0:
+		return fmt.Sprintf("%s now has %s in the place of %s", subject, listOf(d.Unlisted), listOf(d.Replaced))
 	case d.IsNameGuessed:
 		return fmt.Sprintf("%s is gone, perhaps renamed to %s", subject, quote(d.NewName))
 	case d.NewName != "":
@@ -94,6 +107,21 @@ func (d Drift) event() string {
 	case OfKey:
 	}
 	return d.keyName() + " is no longer unique"
+}
+
+// newSchema returns the schema to which a table has moved under its own name, if it has.
+func (d Drift) newSchema() string {
+	if d.Facet != OfTable || d.NewName == "" {
+		return ""
+	}
+	if d.NewName == d.Was.Table.Name {
+		return "public"
+	}
+	namespace, _ := strings.CutSuffix(d.NewName, "."+d.Was.Table.Name)
+	if namespace == d.NewName {
+		return ""
+	}
+	return namespace
 }
 
 // unknown names what a source does not tell.
@@ -196,8 +224,8 @@ func (d Drift) wayBack() string {
 // edit says, as a clause, how the contract would follow its source.
 func (d Drift) edit() string {
 	if d.Facet == OfTable {
-		if namespace, name, _ := strings.Cut(d.NewName, "."); name == d.Was.Table.Name {
-			return fmt.Sprintf("give %s the schema %s", quote(d.NewModel.Name), quote(namespace))
+		if d.newSchema() != "" {
+			return fmt.Sprintf("give %s the schema %s", quote(d.NewModel.Name), quote(d.newSchema()))
 		}
 		return d.editOfName(d.NewModel.Element)
 	}
@@ -209,12 +237,18 @@ func (d Drift) edit() string {
 		if d.Proof == Unknown {
 			return "leave out the type of " + name
 		}
+		if promised := d.Fields[0].Type; promised.MeasurePos.Line > 0 && promised.Length > 0 && isText(d.Type) {
+			return fmt.Sprintf("give %s the type %s in the place of its type and its length", name, quote(d.Column.Type))
+		}
 		return fmt.Sprintf("give %s the type %s", name, quote(d.Column.Type))
 	case OfNulls:
 		return fmt.Sprintf("let %s be null", name)
 	case OfValues:
 		if len(d.Unlisted) == 0 {
 			return fmt.Sprintf("remove the list of values of %s", name)
+		}
+		if len(d.Replaced) > 0 {
+			return fmt.Sprintf("list %s in the place of %s", listOf(d.Unlisted), listOf(d.Replaced))
 		}
 		return fmt.Sprintf("add %s to the values of %s", listOf(d.Unlisted), name)
 	case OfTable, OfKey:
