@@ -78,8 +78,12 @@ func (i Import) document() object {
 	}
 	model.set("description", strings.TrimSpace(t.Comment))
 	primary, unique := keysOf(t)
+	isUnique := map[string]bool{}
+	for _, key := range unique {
+		isUnique[key[0]] = isUnique[key[0]] || len(key) == 1
+	}
 	for _, c := range t.Columns {
-		model.add("properties", i.property(c, primary, unique))
+		model.add("properties", i.property(c, primary, isUnique[c.Name]))
 	}
 	for _, key := range unique {
 		if len(key) > 1 {
@@ -121,18 +125,18 @@ func keysOf(t *schema.Table) (primary []string, unique [][]string) {
 	if slices.ContainsFunc(primary, func(name string) bool { return t.Column(name) == nil || t.Column(name).Nulls != contract.Forbidden }) {
 		primary = nil
 	}
+	setOf := func(key []string) string { return strings.Join(slices.Sorted(slices.Values(key)), "\x00") }
+	isSeen := map[string]bool{setOf(primary): true}
 	for _, key := range slices.Concat([][]string{t.PrimaryKey}, t.UniqueKeys) {
-		isSame := func(other []string) bool {
-			return slices.Equal(slices.Sorted(slices.Values(key)), slices.Sorted(slices.Values(other)))
-		}
-		if len(key) > 0 && !isSame(primary) && !slices.ContainsFunc(unique, isSame) {
+		if len(key) > 0 && !isSeen[setOf(key)] {
+			isSeen[setOf(key)] = true
 			unique = append(unique, key)
 		}
 	}
 	return primary, unique
 }
 
-func (i Import) property(c *schema.Column, primary []string, unique [][]string) object {
+func (i Import) property(c *schema.Column, primary []string, isUnique bool) object {
 	t := sqltype.Parse(c.Type, sqltype.Warehouse(i.Warehouse), c.Pos)
 	o := object{{"name", c.Name}}
 	o.set("description", strings.TrimSpace(c.Comment))
@@ -147,7 +151,7 @@ func (i Import) property(c *schema.Column, primary []string, unique [][]string) 
 			o.set("primaryKeyPosition", number(place+1))
 		}
 	}
-	if slices.ContainsFunc(unique, func(key []string) bool { return slices.Equal(key, []string{c.Name}) }) {
+	if isUnique {
 		o.set("unique", true)
 	}
 	if t.Kind != contract.Array || t.Elem == nil {

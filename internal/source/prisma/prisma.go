@@ -81,12 +81,13 @@ func (r *reader) table(b *block) *schema.Table {
 		Namespace: b.namespace(), Name: b.storedName(), Class: b.name, IsView: b.keyword == "view", IsOpen: b.hasFault,
 		Pos: b.head.pos(), Comment: b.head.comment,
 	}
+	storedNames := map[string]string{}
 	for _, f := range b.fields {
 		if r.isRelation(f) {
 			continue
 		}
 		column := r.column(f)
-		t.Columns = append(t.Columns, column)
+		t.Columns, storedNames[f.name] = append(t.Columns, column), column.Name
 		if enum := r.named[f.typeName]; enum != nil {
 			t.Uses = append(t.Uses, strings.ToLower(enum.name))
 		} else if column.Type == "" {
@@ -99,7 +100,7 @@ func (r *reader) table(b *block) *schema.Table {
 	for _, a := range b.attributes {
 		var columns []string
 		for _, name := range slices.Concat(a.arguments[""], a.arguments["fields"]) {
-			columns = append(columns, cmp.Or(b.field(name).storedName(), name))
+			columns = append(columns, cmp.Or(storedNames[name], name))
 		}
 		addKey(t, a, columns)
 	}

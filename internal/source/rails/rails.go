@@ -23,6 +23,7 @@ func Read(path, text string, dialect schema.Dialect) *schema.Schema {
 		dialect: cmp.Or(dialectOf(calls), dialect, schema.PostgreSQL),
 		era:     eraOf(calls),
 		enums:   map[string]enum{},
+		columns: map[columnID]*schema.Column{},
 	}
 	for _, c := range calls {
 		r.read(c)
@@ -40,6 +41,7 @@ type reader struct {
 	dialect schema.Dialect
 	era     era
 	enums   map[string]enum
+	columns map[columnID]*schema.Column
 	doubts  []schema.Doubt
 
 	// table is the one whose block is open, and opening the call that has opened it.
@@ -47,6 +49,11 @@ type reader struct {
 	opening call
 	// blocks counts the other blocks that are open within it.
 	blocks int
+}
+
+type columnID struct {
+	table *catalog.Table
+	name  string
 }
 
 type enum struct {

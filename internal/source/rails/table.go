@@ -55,7 +55,7 @@ func (r *reader) addID(c call, name string) {
 
 func (r *reader) endTable() {
 	if key := r.opening.options["primary_key"]; key.items != nil {
-		addKey(r.table, catalog.PrimaryKey, "", columnsNamed(r.table, key.texts()))
+		addKey(r.table, catalog.PrimaryKey, "", r.columnsNamed(r.table, key.texts()))
 	}
 	r.table = nil
 }
@@ -131,6 +131,7 @@ func (r *reader) addColumn(c call, name string) *schema.Column {
 		column.HasUnknownValues = c.method == "enum"
 	}
 	r.table.Columns = append(r.table.Columns, column)
+	r.columns[columnID{r.table, name}] = column
 	if c.options["index"].option("unique") == "true" {
 		addKey(r.table, catalog.Unique, "", []*schema.Column{column})
 	}
@@ -151,15 +152,15 @@ func (r *reader) addConstraint(t *catalog.Table, c call) {
 		check.Pos, check.IsOff = r.pos(c), c.option("validate") == "false"
 		t.Constraints = append(t.Constraints, check)
 	case c.method == "unique_constraint", c.option("unique") == "true" && c.option("where") == "":
-		addKey(t, catalog.Unique, c.option("name"), columnsNamed(t, c.argument(0).texts()))
+		addKey(t, catalog.Unique, c.option("name"), r.columnsNamed(t, c.argument(0).texts()))
 	}
 }
 
 // columnsNamed returns the columns of a key, with nil for each expression.
-func columnsNamed(t *catalog.Table, names []string) []*schema.Column {
+func (r *reader) columnsNamed(t *catalog.Table, names []string) []*schema.Column {
 	columns := make([]*schema.Column, len(names))
 	for i, name := range names {
-		columns[i] = t.Column(name)
+		columns[i] = r.columns[columnID{t, name}]
 	}
 	return columns
 }
