@@ -119,7 +119,7 @@ func isRailsName(base string) bool {
 	return base == "schema.rb" || strings.HasSuffix(base, "_schema.rb")
 }
 
-func isPrisma(name string) bool { return strings.HasSuffix(name, ".prisma") }
+func isPrisma(name string) bool { return document.HasEnding(name, ".prisma") }
 
 // prismaRoot returns the folder of a schema that spans files, which stays the same source when it gains one. A file that has a variant
 // beside it, as schema.mysql.prisma has, is a whole schema.
