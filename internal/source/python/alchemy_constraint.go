@@ -3,13 +3,14 @@ package python
 // This file reads SQLAlchemy's keys, indexes and checks.
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/source/catalog"
+	"github.com/countersign/countersign/internal/source/phrase"
 	"github.com/countersign/countersign/internal/source/python/syntax"
 	"github.com/countersign/countersign/internal/source/schema"
+	"github.com/countersign/countersign/internal/sql"
 )
 
 // addLaterKey reads an index or a constraint that stands after its table, such as Index("by_code", Order.code, unique=True).
@@ -31,6 +32,19 @@ func (r *reader) addLaterKey(at place) {
 	}
 	if call.args.positional = names; t != nil {
 		r.addConstraint(t, call)
+	}
+}
+
+// addLaterColumn reads a column that is given to a class after it is declared, such as Order.note = Column(Text).
+func (r *reader) addLaterColumn(at place) {
+	s := at.statement()
+	if s.Target.Kind != syntax.Attribute || s.Value == nil || !slices.Contains([]string{"Column", "mapped_column"}, s.Value.LastName()) {
+		return
+	}
+	column, isColumn := r.asColumn(r.eval(at, s.Value))
+	if t := r.tableBehind(at, s.Target.X); t != nil && isColumn {
+		column.attribute = s.Target.Text
+		r.addColumn(t, column)
 	}
 }
 
@@ -72,7 +86,7 @@ func (r *reader) addConstraint(t *alchemyTable, v value) {
 			}
 		}
 	case "CheckConstraint":
-		t.addCheck(v)
+		r.addCheck(t, v)
 	}
 }
 
@@ -95,30 +109,29 @@ func (t *alchemyTable) columnNames(items []lazy) (names []string) {
 	return names
 }
 
-// addCheck reads a condition such as status IN ('open', 'paid').
-func (t *alchemyTable) addCheck(constraint value) {
+// addCheck reads a condition such as status IN ('open', 'paid'), which may be SQL or a call of in_.
+func (r *reader) addCheck(t *alchemyTable, constraint value) {
 	condition := constraint.args.at(0, "sqltext")
 	if condition.isNamed("text") {
 		condition = condition.args.at(0, "text")
 	}
-	name, values := listedIn(condition.asText())
-	if column := t.Column(name); column != nil && column.Values == nil {
-		column.Values, column.ValuesPos = values, constraint.pos
+	if condition.kind == instanceKind && condition.of.kind == methodKind && condition.of.text == "in_" {
+		subject := *condition.of.of
+		if subject.isNamed("column", "literal_column") {
+			subject = subject.args.at(0, "text")
+		}
+		for _, name := range t.columnNames([]lazy{subject.given}) {
+			if column := t.Column(name); column != nil && column.Values == nil {
+				r.setValues(column, condition.args.at(0, "other"))
+				column.ValuesPos = constraint.pos
+			}
+		}
+		return
 	}
-}
-
-var (
-	listCondition = regexp.MustCompile(`(?i)^\s*"?(\w+)"?\s+in\s*\(((?:\s*(?:'(?:[^']|'')*'|-?\d+)\s*,?)+)\s*\)\s*$`)
-	listedValue   = regexp.MustCompile(`'((?:[^']|'')*)'|(-?\d+)`)
-)
-
-func listedIn(condition string) (column string, values []string) {
-	match := listCondition.FindStringSubmatch(condition)
-	if match == nil {
-		return "", nil
+	inCatalog := catalog.Table{Table: *t.Table}
+	for column, values := range inCatalog.NewCheck("", phrase.Of(condition.asText(), sql.PostgreSQL)).Lists {
+		if column.Values == nil && len(values) > 0 {
+			column.Values, column.ValuesPos = values, constraint.pos
+		}
 	}
-	for _, v := range listedValue.FindAllStringSubmatch(match[2], -1) {
-		values = append(values, strings.ReplaceAll(v[1], "''", "'")+v[2])
-	}
-	return match[1], values
 }

@@ -1,19 +1,50 @@
 package python
 
-// This file types SQLAlchemy's foreign keys as the columns that they lead to.
+// This file looks beyond a source for what bears on SQLAlchemy's tables: the targets of their foreign keys, and their subclasses.
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
-// finishAlchemyTables gives the foreign keys of the tables so far the types of their targets.
+// mostSearched bounds the files outside a source that are fetched in a search.
+const mostSearched = 40
+
+// finishAlchemyTables gives the tables so far the columns of their subclasses, and their foreign keys the types of their targets.
 func (r *reader) finishAlchemyTables() {
+	if slices.ContainsFunc(r.alchemy.tables, r.isPolymorphic) {
+		r.readSubclasses()
+	}
 	for _, t := range r.alchemy.tables {
 		for _, column := range t.Columns {
 			r.followKey(t, column)
 		}
+	}
+}
+
+// isPolymorphic reports whether a table's class expects subclasses, which may add columns to it.
+func (r *reader) isPolymorphic(t *alchemyTable) bool {
+	if t.owner == nil {
+		return false
+	}
+	options := r.classAttribute(t.owner, "__mapper_args__")
+	return slices.ContainsFunc(options.keys, func(key lazy) bool { return key().text == "polymorphic_on" })
+}
+
+// readSubclasses reads the nearest of the modules beside the source, and of the files of other sources.
+func (r *reader) readSubclasses() {
+	var candidates []string
+	for file := range r.files {
+		isBeside := path.Dir(file) == path.Dir(r.source) && MayDependOn(r.source, file)
+		if !isPartOf(r.source, file) && (isBeside || usualSourceOf(file) != "") {
+			candidates = append(candidates, file)
+		}
+	}
+	for _, file := range nearestFirst(candidates, r.source)[:min(len(candidates), mostSearched)] {
+		r.readAlchemyTables(file)
 	}
 }
 
@@ -36,7 +67,6 @@ func (r *reader) followKey(t *alchemyTable, column *schema.Column) {
 
 // tableNamed looks for a table in the source, and then in a bounded number of the files of other sources.
 func (r *reader) tableNamed(name string) *alchemyTable {
-	const mostSearched = 40
 	if t := r.alchemy.byName[name]; t != nil || len(r.alchemy.isSearched) == mostSearched || !r.spend(len(r.files)/scanStep) {
 		return t
 	}

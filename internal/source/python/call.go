@@ -84,6 +84,8 @@ func (r *reader) call(callee value, args arguments, pos contract.Position) value
 		return r.callRegexp(callee.text, callee.of.args.then(args))
 	case callee.kind == symbolKind && callee.library() == "re" && !callee.isNamed("compile"):
 		return r.callRegexp(callee.name(), args)
+	case callee.kind == symbolKind && callee.isNamed(enumBases...) && (callee.library() == "enum" || callee.library() == "django"):
+		return r.makeEnum(callee, args, pos)
 	case callee.kind == symbolKind:
 		if result := r.callSymbol(callee, args); result.kind != absentKind {
 			return result

@@ -40,7 +40,8 @@ func (r *reader) lineage(v value) []value {
 	defer r.leave()
 	var all []value
 	for _, base := range r.bases(c) {
-		if all = append(all, r.lineage(base)...); len(all) > maxAncestors || !r.spend(len(all)) {
+		all = append(all, r.lineage(base)...)
+		if r.isExhausted = r.isExhausted || len(all) > maxAncestors; !r.spend(len(all)) {
 			return c.lineage
 		}
 	}
@@ -183,6 +184,10 @@ func (r *reader) find(c *class, name string) value {
 func (r *reader) classAttribute(c *class, name string) value {
 	if name == "__name__" {
 		return textValue(c.name)
+	}
+	// A class that tracks the changes of a value inherits this from SQLAlchemy.
+	if name == "as_mutable" && r.isSQLType(c) {
+		return symbolValue("sqlalchemy.as_mutable")
 	}
 	if r.isEnum(c) {
 		if found := r.enumAttribute(c, name); found.kind != absentKind {

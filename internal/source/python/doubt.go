@@ -12,13 +12,16 @@ import (
 )
 
 // storageOptions are the attributes of fields, columns and models that bear on a table.
-var storageOptions = strings.Fields("null nullable type name column db_table db_column max_length choices unique _unique")
+var storageOptions = strings.Fields("null nullable type name column db_table db_column max_length choices unique _unique dtype required")
+
+// columnHolders are the attributes through which code reaches the columns of a model.
+var columnHolders = strings.Fields("_meta __table__ c columns")
 
 // doubtPatch notes an assignment that reaches into a finished model, such as Order._meta.get_field("total").null = True.
 func (r *reader) doubtPatch(at place) {
 	isPatch, root := false, at.statement().Target
 	for ; root.X != nil; root = root.X {
-		isPatch = isPatch || root.Text == "_meta" || root.Text == "__table__"
+		isPatch = isPatch || slices.Contains(columnHolders, root.Text)
 	}
 	if isPatch && slices.Contains(storageOptions, at.statement().Target.Text) && r.spend(len(at.module.text)/scanStep) {
 		r.doubt(at.pos(), root.Text, "the model is altered after it is declared", at.module.line(at.statement().Line))

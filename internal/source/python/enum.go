@@ -7,12 +7,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source/python/syntax"
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
+var enumBases = strings.Fields("Enum IntEnum StrEnum Choices TextChoices IntegerChoices")
+
 func (r *reader) isEnum(c *class) bool {
-	return r.descendsFrom(c, "Enum", "IntEnum", "StrEnum", "Choices", "TextChoices", "IntegerChoices") && !r.isSQLType(c)
+	return r.descendsFrom(c, enumBases...) && !r.isSQLType(c)
 }
 
 func (r *reader) isSQLType(c *class) bool {
@@ -51,6 +54,43 @@ func (r *reader) members(c *class) value {
 	}
 	*c.members = list
 	return list
+}
+
+// makeEnum returns the class that a call such as Enum("State", "open paid") makes. The members may also be a list, pairs or a dict.
+func (r *reader) makeEnum(base value, args arguments, pos contract.Position) value {
+	in := r.modules[pos.Path]
+	if in == nil {
+		return value{}
+	}
+	declaration := &syntax.Statement{Kind: syntax.Class, Position: syntax.Position{Line: pos.Line, Column: pos.Column}}
+	at := place{scope: r.newScope(in.module, in.end(), []*syntax.Statement{declaration})}
+	c := &class{name: args.at(0, "value").asText(), at: at, scope: r.newScope(in.module, at, nil), members: &value{}}
+	c.lineage = []value{c.value(), base}
+	names := args.at(1, "names")
+	switch names.kind {
+	case textKind:
+		names = textList(strings.Fields(strings.ReplaceAll(names.text, ",", " ")))
+	case dictKind:
+		names = r.zip(names, listValue(names.items...))
+	}
+	if names.kind != listKind || !r.spend(len(names.items)) {
+		return c.value()
+	}
+	*c.members = listValue()
+	for i, item := range names.items {
+		name := item()
+		member := r.automaticValue(c, name.text, i)
+		if name.kind == listKind && len(name.items) == 2 {
+			name, member = name.items[0](), name.items[1]()
+		}
+		if name.kind != textKind {
+			*c.members = value{}
+			break
+		}
+		member.member = name.text
+		c.members.items = append(c.members.items, member.given)
+	}
+	return c.value()
 }
 
 func (r *reader) automaticValue(c *class, name string, last int) value {

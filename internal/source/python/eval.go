@@ -161,6 +161,9 @@ func (r *reader) iterate(v value) value {
 func (r *reader) subscript(of value, indexes []lazy) value {
 	switch of.kind {
 	case symbolKind, classKind:
+		if of.isNamed("Literal") {
+			return r.literal(of, indexes)
+		}
 		return value{kind: genericKind, of: &of, items: indexes}
 	case listKind, dictKind:
 		if len(indexes) != 1 || !indexes[0]().isScalar() {
@@ -175,6 +178,19 @@ func (r *reader) subscript(of value, indexes []lazy) value {
 		}
 	}
 	return value{}
+}
+
+// literal returns a Literal with the values of those within it in their place.
+func (r *reader) literal(symbol value, items []lazy) value {
+	flat := value{kind: genericKind, of: &symbol}
+	for _, item := range items {
+		if v := item(); v.kind == genericKind && v.isNamed("Literal") && r.spend(len(v.items)) {
+			flat.items = append(flat.items, v.items...)
+		} else {
+			flat.items = append(flat.items, v.given)
+		}
+	}
+	return flat
 }
 
 func (r *reader) operate(operator string, operands []lazy) value {

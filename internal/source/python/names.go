@@ -23,10 +23,10 @@ var (
 		migrations alembic test tests testdata`)
 	// sideFolders hold code that uses an application, or only shows it.
 	sideFolders = strings.Fields("scripts bin docs examples notebooks benchmarks e2e templatetags .github")
-	// userNames are those of the modules and packages that use models, and are not used by them.
-	userNames = strings.Fields(`views view viewsets urls admin serializers serializer forms tasks routes router routers endpoints handlers
-		controllers services crud middleware middlewares signals receivers filters filtersets permissions factories fixtures commands cli
-		jobs consumers context_processors sitemaps feeds wsgi asgi manage setup conftest noxfile fabfile __main__ test tests`)
+	// userNames are those of the modules that use models, and so cannot be imported by them.
+	userNames = strings.Fields("views viewsets urls admin wsgi asgi manage conftest noxfile fabfile __main__ test tests")
+	// userFolders are the packages of such modules. One with any other of those names may be an app.
+	userFolders = strings.Fields("views viewsets urls")
 )
 
 func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), ".py") }
@@ -109,7 +109,7 @@ func MayDependOn(source, name string) bool {
 	case IsLikelyRead(own) || slices.Contains(folders, "schemas"):
 		return true
 	}
-	return !slices.Contains(userNames, stemOf(name)) && !slices.Contains(userNames, words[len(words)-1]) && !hasAny(folders, userNames)
+	return !slices.Contains(userNames, stemOf(name)) && !slices.Contains(userNames, words[len(words)-1]) && !hasAny(folders, userFolders)
 }
 
 // IsLikelyRead reports, from its path alone, whether reading models is likely to read a file.

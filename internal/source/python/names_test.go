@@ -25,7 +25,7 @@ func TestFind(t *testing.T) {
 func TestMayDependOn(t *testing.T) {
 	for names, want := range map[string]bool{
 		`services/shop/models/views.py services/shop/utils.py services/shop/apps.py services/shop/__init__.py site/settings/prod.py
-			tasks/models.py forms/constants.py crm/models/tasks.py`: true,
+			tasks/models.py forms/constants.py crm/models/tasks.py services/shop/services.py services/shop/tasks.py admin/roles.py`: true,
 		`services/shop/views.py services/shop/views/cart.py services/shop/cart_views.py services/shop/tests/models.py README.md
 			services/shop/models/test_order.py services/shop/migrations/0001_initial.py
 			crm/management/commands/base.py scripts/db.py`: false,

@@ -5,6 +5,7 @@ package python
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source/python/syntax"
@@ -25,11 +26,11 @@ func (r *reader) frameModelTable(c *class) *schema.Table {
 	return t
 }
 
-// addFrameColumn takes its options in the words of pandera's Field.
-func (r *reader) addFrameColumn(t *schema.Table, name value, at place, h hint, options arguments) {
+// addFrameColumn takes its options in the words of pandera's Field. It returns nil for a column whose name is not known.
+func (r *reader) addFrameColumn(t *schema.Table, name value, at place, h hint, options arguments) *schema.Column {
 	if name.kind != textKind || options.get("regex").isTrue() {
 		t.IsOpen = true
-		return
+		return nil
 	}
 	column := &schema.Column{Name: name.text, Pos: at.pos(), Comment: options.get("description").asText()}
 	measures := arguments{named: map[string]lazy{}}
@@ -45,13 +46,36 @@ func (r *reader) addFrameColumn(t *schema.Table, name value, at place, h hint, o
 	if column.Nulls = nullsIf(options.get("nullable")); options.get("required").isFalse() {
 		column.Nulls = contract.Allowed
 	}
-	if listed := options.get("isin"); listed.isSet() {
+	if listed := allowedValues(h.only(), options); listed.isSet() {
 		r.setValues(column, listed)
 	}
 	if options.get("unique").isTrue() {
 		addUniqueKey(t, []string{column.Name})
 	}
 	r.putColumn(t, column)
+	return column
+}
+
+// allowedValues returns the list to which a column's checks or its categories limit it, or absent. A check that only warns limits nothing.
+func allowedValues(dtype value, options arguments) value {
+	switch isEnforced := !options.get("raise_warning").isTrue(); {
+	case isEnforced && options.get("isin").isSet():
+		return options.get("isin")
+	case isEnforced && options.get("eq").isSet():
+		return listValue(options.get("eq").given)
+	case dtype.isNamed("Category", "CategoricalDtype"):
+		return dtype.args.at(0, "categories").or(updated(arguments{}, options.get("dtype_kwargs")).get("categories"))
+	}
+	return absent
+}
+
+// dtypeNamed returns the type that pandas means by a text such as "string[pyarrow]" or "datetime64[ns, UTC]".
+func dtypeNamed(text string) value {
+	name, options, _ := strings.Cut(text, "[")
+	if name == "datetime64" && strings.Contains(options, ",") {
+		name = "DatetimeTZDtype"
+	}
+	return symbolValue(name)
 }
 
 func addFrameKeys(t *schema.Table, unique value) {
@@ -61,7 +85,7 @@ func addFrameKeys(t *schema.Table, unique value) {
 	addUniqueKey(t, unique.texts())
 }
 
-var frameMethods = []string{"add_columns", "remove_columns", "select_columns", "rename_columns", "update_column", "update_columns"}
+var frameMethods = strings.Fields("add_columns remove_columns select_columns rename_columns update_column update_columns set_index")
 
 // changesFrameSchema reports whether a statement assigns a schema that is derived from another.
 func changesFrameSchema(s *syntax.Statement) bool {
@@ -71,8 +95,9 @@ func changesFrameSchema(s *syntax.Statement) bool {
 // A frame is a DataFrameSchema.
 type frame struct {
 	columns []frameColumn
-	unique  value
-	isOpen  bool
+	// dtype, if it is set, overrides those of the columns.
+	unique, dtype value
+	isOpen        bool
 }
 
 // A frameColumn is a name, and a call of Column.
@@ -87,12 +112,11 @@ func (r *reader) frameSchemaTables(at place) []*schema.Table {
 	for _, c := range f.columns {
 		options := c.call.args.then(r.checksAsOptions(c.call.args.at(1, "checks")))
 		options.isOpen = options.isOpen || c.call.kind != instanceKind
-		dtype := options.at(0, "dtype")
+		dtype := f.dtype.or(options.at(0, "dtype"))
 		if dtype.kind == textKind {
-			dtype = symbolValue(dtype.text)
+			dtype = dtypeNamed(dtype.text)
 		}
-		r.addFrameColumn(t, c.name, at, r.hintOf(at, dtype), options)
-		if column := t.Column(c.name.text); column != nil {
+		if column := r.addFrameColumn(t, c.name, at, r.hintOf(at, dtype), options); column != nil {
 			column.Pos = c.call.pos.Or(column.Pos)
 		}
 	}
@@ -106,10 +130,13 @@ func (r *reader) checksAsOptions(checks value) arguments {
 	}
 	options := arguments{named: map[string]lazy{}}
 	for _, check := range checks.items {
-		switch check := check(); check.name() {
-		case "isin":
+		switch check := check(); {
+		case check.args.get("raise_warning").isTrue():
+		case check.isNamed("isin"):
 			options.named["isin"] = check.args.at(0, "allowed_values").given
-		case "str_length":
+		case check.isNamed("eq", "equal_to"):
+			options.named["eq"] = check.args.at(0, "value").given
+		case check.isNamed("str_length"):
 			options.named["str_length"] = arguments{named: map[string]lazy{"max_value": check.args.at(1, "max_value").given}}.asDict().given
 		}
 	}
@@ -124,7 +151,10 @@ func (r *reader) frameOf(v value) frame {
 	if v.of.kind == methodKind {
 		return r.changedFrame(r.frameOf(*v.of.of), v.of.text, v.args)
 	}
-	f := frame{unique: v.args.get("unique"), isOpen: !v.isNamed("DataFrameSchema")}
+	f := frame{unique: v.args.get("unique"), dtype: absent, isOpen: !v.isNamed("DataFrameSchema")}
+	if dtype := v.args.named["dtype"]; dtype != nil {
+		f.dtype = dtype()
+	}
 	f.add(v.args.at(0, "columns").or(value{kind: dictKind}))
 	if index := v.args.get("index"); index.args.get("name").kind == textKind {
 		f.columns = append(f.columns, frameColumn{index.args.get("name"), index})
@@ -149,6 +179,8 @@ func (r *reader) changedFrame(f frame, method string, args arguments) frame {
 		return frame{isOpen: true}
 	}
 	switch method {
+	case "set_index":
+		// An index counts as a column.
 	case "add_columns":
 		f.add(first)
 	case "remove_columns", "select_columns":

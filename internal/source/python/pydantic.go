@@ -31,9 +31,9 @@ func (r *reader) annotatedFields(c *class) []place {
 }
 
 func (r *reader) pydanticTable(c *class) *schema.Table {
-	t := r.newTable(c)
+	t, given, serialized := r.newTable(c), r.typeArguments(c), r.serializedTypes(c)
 	for _, at := range r.annotatedFields(c) {
-		h := r.hintOf(at, r.eval(at, at.statement().Annotation))
+		h := r.hintOf(at, r.eval(at, at.statement().Annotation)).filledIn(at.scope, given)
 		options := r.fieldOptions(at, h)
 		if options.get("exclude").isTrue() {
 			continue
@@ -45,6 +45,11 @@ func (r *reader) pydanticTable(c *class) *schema.Table {
 			continue
 		}
 		r.describe(column, at, h, options)
+		if written, hasMethod := serialized[at.statement().Name]; hasMethod {
+			r.retype(column, at, written)
+		} else {
+			r.retype(column, at, r.serializedType(h))
+		}
 		if options.get("default").kind == noneKind {
 			column.Nulls = contract.Allowed
 		}
@@ -59,8 +64,9 @@ func (r *reader) fieldOptions(at place, h hint) arguments {
 	options := optionsOf(h)
 	switch assigned := at.statement().Value; {
 	case assigned == nil:
-	case assigned.Kind == syntax.Name && assigned.Text == "None":
-		options.named["default"] = value{kind: noneKind}.given
+		options = options.then(r.decoratorArguments(at, "computed_field"))
+	case assigned.Kind == syntax.Name:
+		options.named["default"] = r.later(at, assigned)
 	case assigned.Kind == syntax.Call:
 		if v := r.assigned(at); v.isNamed("Field", "field") {
 			options = options.then(namedOptions(v))
@@ -254,9 +260,9 @@ var portableTypes = byWord(map[string]string{
 	"boolean":     "bool StrictBool Bool Boolean boolean BooleanDtype bool_",
 	"date":        "date condate PastDate FutureDate Date",
 	"time":        "time",
-	"timestamp":   "datetime NaiveDatetime PastDatetime FutureDatetime DateTime Datetime Timestamp datetime64 datetime64[ns]",
+	"timestamp":   "datetime NaiveDatetime PastDatetime FutureDatetime DateTime Datetime Timestamp datetime64",
 	"timestamptz": "AwareDatetime DatetimeTZDtype",
-	"interval":    "timedelta Timedelta timedelta64 timedelta64[ns]",
+	"interval":    "timedelta Timedelta timedelta64",
 	"uuid":        "UUID UUID1 UUID3 UUID4 UUID5 UUID6 UUID7 UUID8",
 	"bytea":       "bytes conbytes StrictBytes",
 	"json":        "dict Dict Mapping Any Json JsonValue",

@@ -37,6 +37,8 @@ type reader struct {
 	django   djangoState
 	alchemy  alchemyState
 	doubts   []schema.Doubt
+	// columnIndexes has, for each table, the place of each column by its name.
+	columnIndexes map[*schema.Table]map[string]int
 	// steps are those that are left.
 	steps, depth int
 	isExhausted  bool
@@ -49,7 +51,7 @@ type reader struct {
 func Read(ctx context.Context, files tree.Tree, path string, dialect schema.Dialect) (*schema.Schema, error) {
 	r := &reader{
 		ctx: ctx, layout: layoutOf(files), source: path, dialect: cmp.Or(dialect, schema.PostgreSQL), steps: firstSteps,
-		modules: map[string]*scope{}, outlines: map[*module]*scope{},
+		modules: map[string]*scope{}, outlines: map[*module]*scope{}, columnIndexes: map[*schema.Table]map[string]int{},
 	}
 	tables := r.tables()
 	if dialect == schema.Portable {
@@ -87,6 +89,10 @@ func (r *reader) tables() (all []*schema.Table) {
 		for _, at := range r.definitions(r.load(name)) {
 			all = append(all, r.tablesAt(at)...)
 		}
+	}
+	isListed := map[*class]bool{}
+	for _, name := range r.filesOf(r.source) {
+		all = append(all, r.exportedTables(r.load(name), isListed)...)
 	}
 	r.finishAlchemyTables()
 	// What a library declares stands where the repository uses it.
@@ -130,6 +136,7 @@ func (r *reader) tablesAt(at place) []*schema.Table {
 			return r.tablesOfClass(c)
 		}
 	case s.Target != nil:
+		r.addLaterColumn(at)
 		r.doubtPatch(at)
 	case s.Value.LastName() == "Table":
 		if t := r.plainTable(r.bound(at.scope, at.index)); t != nil {

@@ -186,6 +186,30 @@ func TestEndlessValuesAreUnknown(t *testing.T) {
 	}
 }
 
+func TestTooManyAncestorsAreAFault(t *testing.T) {
+	code := "from django.db.models import Model as B0\n"
+	for i := range 600 {
+		code += fmt.Sprintf("class B%d(B%d): pass\n", i+1, i)
+	}
+	made := read(t, tree.Of(map[string]string{"models.py": code}), "models.py", schema.PostgreSQL)
+	if len(made.Doubts) != 1 || !made.Doubts[0].IsFault || !made.Doubts[0].MayChangeAny {
+		t.Errorf("got %+v, want one fault that may change any table", made.Doubts)
+	}
+}
+
+func TestWideTableIsReadWhole(t *testing.T) {
+	const width = 20_000
+	var code strings.Builder
+	code.WriteString("from pydantic import BaseModel\nclass Wide(BaseModel):\n")
+	for i := range width {
+		fmt.Fprintf(&code, "    c%d: int\n", i)
+	}
+	made := read(t, tree.Of(map[string]string{"wide.py": code.String()}), "wide.py", schema.Portable)
+	if got := len(made.Tables[0].Columns); got != width || len(made.Doubts) > 0 {
+		t.Errorf("got %d columns and the doubts %v, want %d and none", got, made.Doubts, width)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, e := range examples(f) {
 		var whole []byte

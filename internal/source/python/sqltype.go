@@ -52,14 +52,13 @@ func arrayOf(element string) string {
 
 // putColumn adds a column to a table, in the place of any that has its name.
 func (r *reader) putColumn(t *schema.Table, column *schema.Column) {
-	if !r.spend(len(t.Columns) / scanStep) {
+	if r.columnIndexes[t] == nil {
+		r.columnIndexes[t] = map[string]int{}
+	}
+	if i, isThere := r.columnIndexes[t][column.Name]; isThere {
+		t.Columns[i] = column
 		return
 	}
-	for i, other := range t.Columns {
-		if other.Name == column.Name {
-			t.Columns[i] = column
-			return
-		}
-	}
+	r.columnIndexes[t][column.Name] = len(t.Columns)
 	t.Columns = append(t.Columns, column)
 }
