@@ -171,7 +171,10 @@ func (d *database) namespacesFor(q qualified) []string {
 	if q.namespace != "" {
 		return []string{q.namespace}
 	}
-	return append([]string{temporaryNamespace}, d.searchPath...)
+	if d.hasOwnPath {
+		return append([]string{temporaryNamespace}, d.searchPath...)
+	}
+	return slices.Concat([]string{temporaryNamespace}, d.searchPath, d.leftPath, d.pathOfRole)
 }
 
 // placeFor returns the full name of a new object.

@@ -144,6 +144,15 @@ var (
 	takingAway = regexp.MustCompile(`(?i)\b(alter|drop)\s+(table|view|materialized|foreign|index|type|domain|schema|owned)\b`)
 )
 
+// relay matches a call of one of the extensions' functions that run a text of SQL.
+var relay = regexp.MustCompile(`(?is)^select\b.{0,200}\b(dblink(_exec)?|replicate_ddl_command|run_command_on_\w+)\s*\(`)
+
+func (d *database) doubtRelayed() {
+	if relay.MatchString(d.current.text) {
+		d.doubtForeign("the statement hands SQL to an extension", d.current.text)
+	}
+}
+
 // doubtForeign notes a text that cannot be followed at all, if it has the words of a statement that takes something away.
 func (d *database) doubtForeign(reason, text string, moreNames ...string) {
 	if takingAway.MatchString(text) {

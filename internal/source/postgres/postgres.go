@@ -15,11 +15,12 @@ import (
 
 // New returns an empty database.
 func New() schema.Database {
-	return &database{catalog: newCatalog()}
+	return &database{catalog: newCatalog(), pathDefaults: pathDefaults{startPath: defaultSearchPath}}
 }
 
 type database struct {
 	catalog
+	pathDefaults
 	session
 	execution
 	doubts []doubt
@@ -43,7 +44,7 @@ type execution struct {
 }
 
 func (d *database) Run(script schema.Script, after func(schema.Statement)) {
-	d.session = session{searchPath: defaultSearchPath}
+	d.session = session{searchPath: d.startPath}
 	text := strings.TrimPrefix(script.Text, "\ufeff")
 	for s := range split(statement{text, contract.Position{Path: script.Path, Line: 1, Column: 1}}) {
 		d.execution = execution{outermost: s}
@@ -64,6 +65,7 @@ func (d *database) run(s statement) {
 	d.current = s
 	defer func() { d.current = outer }()
 	if !d.isWorthParsing(s) {
+		d.doubtRelayed()
 		return
 	}
 	node, fault := parse(s.text)
@@ -112,6 +114,10 @@ func (d *database) apply(node *ast.Node) {
 		d.comment(n.CommentStmt)
 	case *ast.Node_VariableSetStmt:
 		d.setVariable(n.VariableSetStmt)
+	case *ast.Node_AlterDatabaseSetStmt:
+		d.setDefault(n.AlterDatabaseSetStmt.Setstmt, nil)
+	case *ast.Node_AlterRoleSetStmt:
+		d.setDefault(n.AlterRoleSetStmt.Setstmt, n.AlterRoleSetStmt.Role)
 	case *ast.Node_TransactionStmt:
 		d.controlTransaction(n.TransactionStmt)
 	case *ast.Node_CreateFunctionStmt:

@@ -100,6 +100,22 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestTheSearchPathOfEarlierScripts(t *testing.T) {
+	const tables = "CREATE SCHEMA app; CREATE TABLE app.t (a int, b int);"
+	for earlier, want := range map[string]string{
+		"ALTER DATABASE shop SET search_path = app, public":                        "app.t(b integer)\napp.u()\n",
+		"ALTER ROLE CURRENT_USER SET search_path = app":                            "app.t(b integer)\napp.u()\n",
+		"ALTER ROLE someone SET search_path = app":                                 "app.t(b integer)\nu()\n",
+		"SET search_path = app":                                                    "app.t(b integer)\nu()\n",
+		"SET LOCAL search_path = app":                                              "app.t(a integer, b integer)\nu()\n",
+		"ALTER DATABASE shop SET search_path = app; ALTER DATABASE shop RESET ALL": "app.t(a integer, b integer)\nu()\n",
+	} {
+		if got := describeAll(replay(tables+earlier, "ALTER TABLE IF EXISTS t DROP a; CREATE TABLE u ()")); got != want {
+			t.Errorf("after %s: got\n%swant\n%s", earlier, got, want)
+		}
+	}
+}
+
 func TestPlacesAndHistory(t *testing.T) {
 	db := replay(`-- é
 CREATE TYPE mood AS ENUM ('low');

@@ -12,8 +12,18 @@ import (
 
 var defaultSearchPath = []string{defaultNamespace}
 
+// pathDefaults has what earlier scripts tell of the search path of later ones.
+type pathDefaults struct {
+	// startPath is the one with which a script starts.
+	startPath []string
+	// Whether pathOfRole and leftPath apply depends on who runs the scripts, and on how many connections. So they only serve to find
+	// what is not on startPath. The former is the last that was set for a role, and the latter the last that a script has left behind.
+	pathOfRole, leftPath []string
+}
+
 type session struct {
 	searchPath []string
+	hasOwnPath bool
 	// pathAfterCommit is the search path that SET LOCAL has put aside.
 	pathAfterCommit []string
 	// savepoints starts with a nameless one for the transaction itself, and is empty outside of one.
@@ -36,21 +46,38 @@ func (d *database) currentNamespace() string {
 	return d.searchPath[0]
 }
 
-func (d *database) setVariable(s *ast.VariableSetStmt) {
+func setsSearchPath(s *ast.VariableSetStmt) bool {
 	isOfPath := strings.EqualFold(s.Name, "search_path") || s.Kind == ast.VariableSetKind_VAR_RESET_ALL
-	if !isOfPath || s.Kind == ast.VariableSetKind_VAR_SET_CURRENT {
-		return
-	}
-	var path []string
-	for _, arg := range s.Args {
-		namespace, _ := literal(arg)
-		path = append(path, namespace)
-	}
-	d.setSearchPath(path, s.IsLocal)
+	return isOfPath && s.Kind != ast.VariableSetKind_VAR_SET_CURRENT
 }
 
-func (d *database) setSearchPath(namespaces []string, isLocal bool) {
-	var path []string
+func valuesOf(s *ast.VariableSetStmt) (values []string) {
+	for _, arg := range s.Args {
+		value, _ := literal(arg)
+		values = append(values, value)
+	}
+	return values
+}
+
+func (d *database) setVariable(s *ast.VariableSetStmt) {
+	if setsSearchPath(s) {
+		d.setSearchPath(valuesOf(s), s.IsLocal)
+	}
+}
+
+// setDefault follows ALTER ROLE ... SET and, without a role, ALTER DATABASE ... SET.
+func (d *database) setDefault(s *ast.VariableSetStmt, role *ast.RoleSpec) {
+	switch {
+	case !setsSearchPath(s):
+	case role.GetRolename() == "":
+		set(d, &d.startPath, pathOf(valuesOf(s), defaultSearchPath))
+	default:
+		set(d, &d.pathOfRole, pathOf(valuesOf(s), nil))
+	}
+}
+
+// pathOf returns those of some schemas that can hold a script's tables, or else another path.
+func pathOf(namespaces, otherwise []string) (path []string) {
 	for _, namespace := range namespaces {
 		if hasHole(namespace) {
 			path = append(path, defaultNamespace)
@@ -59,14 +86,19 @@ func (d *database) setSearchPath(namespaces []string, isLocal bool) {
 		}
 	}
 	if path == nil {
-		path = defaultSearchPath
+		return otherwise
 	}
+	return path
+}
+
+func (d *database) setSearchPath(namespaces []string, isLocal bool) {
 	if !isLocal {
 		set(d, &d.pathAfterCommit, nil)
 	} else if d.pathAfterCommit == nil {
 		set(d, &d.pathAfterCommit, d.searchPath)
 	}
-	set(d, &d.searchPath, path)
+	set(d, &d.searchPath, pathOf(namespaces, d.startPath))
+	set(d, &d.hasOwnPath, true)
 }
 
 func (d *database) controlTransaction(s *ast.TransactionStmt) {
@@ -130,6 +162,9 @@ func (d *database) endTransaction() {
 func (d *database) endSession() {
 	d.untilCommit = d.temporaries
 	d.endTransaction()
+	if d.hasOwnPath {
+		d.leftPath = d.searchPath
+	}
 }
 
 func (d *database) createSchema(s *ast.CreateSchemaStmt) {
