@@ -17,6 +17,9 @@ type Table struct {
 	schema.Table
 	IsTemporary bool
 	Constraints []*Constraint
+	// Charset is MySQL's character set for new columns, and Charsets has that of each column. An empty one is the server's.
+	Charset  string
+	Charsets map[*schema.Column]string
 	// Query is that of a view. It is nil where it cannot be read.
 	Query *Query
 	// neverFound is what Query read when the view was made, and the catalog lacked even then.

@@ -57,6 +57,7 @@ func (a *additions) addColumns(t *catalog.Table) {
 			t.IsOpen = true
 		} else if t.Column(def.column.Name) == nil {
 			t.Columns = append(t.Columns, def.column)
+			noteCharset(t, def.column, def.charset)
 			move(t, def.column, def.position)
 		}
 	}

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -102,8 +103,12 @@ func (a *alteration) dropColumns() {
 func (a *alteration) read(clause phrase.Phrase) error {
 	p, isConditional := without(clause, "if exists", "if not exists")
 	switch {
+	case p.Take("convert to"):
+		a.table.Charset = charsetIn(p)
+		convert(a.table, a.table.Charset)
 	case p.Starts("comment"), isIrrelevant(p):
 		a.table.Comment = a.commentIn(p, a.table.Comment)
+		a.table.Charset = cmp.Or(charsetIn(p), a.table.Charset)
 	case p.Take("add column", "add"):
 		return a.add(p, isConditional)
 	case p.Take("modify column", "modify"):
@@ -174,6 +179,7 @@ func (a *alteration) restate(old, restated phrase.Phrase, ifExists bool) error {
 			catalog.RenameColumn(column, def.column.Name)
 			def.column.FormerNames = column.FormerNames
 			*column = *def.column
+			noteCharset(a.table, column, def.charset)
 			move(a.table, column, def.position)
 		})
 	}

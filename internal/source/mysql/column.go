@@ -24,6 +24,7 @@ type definition struct {
 	// constraints are those that are written with the column.
 	constraints []*ast.Constraint
 	position    *ast.ColumnPosition
+	charset     string
 }
 
 // readColumn reads a name, a type and attributes. If that fails, the column has only its name.
@@ -37,7 +38,7 @@ func (d *database) readColumn(p phrase.Phrase) (definition, error) {
 	if len(spec.NewColumns) != 1 {
 		return definition{column: column}, errNear(p)
 	}
-	def, written := definition{column: column, position: spec.Position}, spec.NewColumns[0]
+	def, written := definition{column: column, position: spec.Position, charset: charsetIn(p.From(2))}, spec.NewColumns[0]
 	column.Type, column.Nulls = typeName(written.Tp), contract.Allowed
 	if ownType != "" {
 		column.Type = ownType

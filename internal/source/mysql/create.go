@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,7 +84,7 @@ func (d *database) define(t *catalog.Table, p phrase.Phrase) error {
 		t.IsOpen = true
 		return errNear(options.From(max(i, 0)))
 	}
-	t.Comment = d.commentIn(options, "")
+	t.Comment, t.Charset = d.commentIn(options, ""), charsetIn(options)
 	definitions := items.Split(",")
 	if len(definitions) > catalog.MaxColumns {
 		t.IsOpen = true
@@ -133,11 +134,12 @@ func copyDefinition(t, original *catalog.Table) {
 		t.IsOpen = true
 		return
 	}
-	t.Comment, t.IsOpen = original.Comment, original.IsOpen
+	t.Comment, t.IsOpen, t.Charset = original.Comment, original.IsOpen, original.Charset
 	copies := map[*schema.Column]*schema.Column{}
 	for _, column := range original.Columns {
 		copies[column] = catalog.CopyColumn(column)
 		t.Columns = append(t.Columns, copies[column])
+		noteCharset(t, copies[column], cmp.Or(original.Charsets[column], "default"))
 	}
 	for _, c := range original.Constraints {
 		copied := *c

@@ -118,6 +118,8 @@ func (d *database) run(p phrase.Phrase) {
 		d.execute(whole, p)
 	case p.Take("call"):
 		d.call(whole, p)
+	case p.Starts("source", `\ .`):
+		d.doubt(p, risk{isAny: true}, "the statement runs another file")
 	case len(p) > 0 && !p.Starts(harmlessVerbs...):
 		d.doubtUnknown(p)
 	}
