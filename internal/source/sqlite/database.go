@@ -35,7 +35,7 @@ type database struct {
 
 func (d *database) Run(script schema.Script, after func(schema.Statement)) {
 	text := strings.TrimPrefix(script.Text, "\ufeff")
-	for p := range statements(text) {
+	for p := range lasting(statements(text)) {
 		d.statement, d.tokens = schema.Statement{Pos: p.Pos(script.Path), Text: text[p[0].Offset:p[len(p)-1].End()]}, p
 		d.run(p)
 		if after != nil {
@@ -58,7 +58,9 @@ func (d *database) run(p phrase.Phrase) {
 		d.faultOfText(0, "the trigger has no END")
 	case p.Take("pragma legacy_alter_table"):
 		d.keepsViews = phrase.IsAny(p.At(1), "on", "true", "yes") || p.At(1).Text == "1"
-	case p.Starts("update sqlite_master", "update sqlite_schema", "delete from sqlite_master", "delete from sqlite_schema"):
+	case p.Starts(". read"):
+		d.doubt(schema.Doubt{Reason: "the statement runs another file", MayChangeAny: true})
+	case editsCatalog(p):
 		d.doubt(schema.Doubt{Reason: "the statement edits the catalog itself", MayChangeAny: true})
 	case p.Starts(harmlessOpenings...), isTrigger(p):
 	case p.IsTooDeep():
@@ -71,6 +73,14 @@ func (d *database) run(p phrase.Phrase) {
 		}
 		d.apply(statement)
 	}
+}
+
+func editsCatalog(p phrase.Phrase) bool {
+	if !p.Take("update", "delete from") {
+		return false
+	}
+	_, name := p.TakeName()
+	return strings.EqualFold(name, "sqlite_master") || strings.EqualFold(name, "sqlite_schema")
 }
 
 func (d *database) apply(statement ast.Stmt) {
