@@ -42,6 +42,13 @@ func Find(files tree.Tree) []Source {
 			sources = append(sources, Source{models, Python})
 		}
 	}
+	if len(sources) == 0 {
+		for _, name := range names {
+			if setupName.MatchString(path.Base(name)) {
+				sources = append(sources, Source{name, Dump})
+			}
+		}
+	}
 	sources = slices.DeleteFunc(sources, func(s Source) bool {
 		return (s.Kind == Migrations || s.Kind == Dump) && migration.DialectOfPath(s.Path) == migration.Foreign
 	})
@@ -92,7 +99,12 @@ func At(files tree.Tree, name string) (Source, bool) {
 var kindByEnding = map[string]Kind{".sql": Dump, ".rb": Rails, ".prisma": Prisma, ".py": Python}
 
 // dumpName matches schema.sql and the like, also with the name of an application before it or that of a database after it.
-var dumpName = regexp.MustCompile(`(?i)^([a-z][a-z_-]*[._-])?(schema|structure|ddl)([._-](postgres(ql)?|pg|mysql|mariadb|sqlite3?))?\.sql$`)
+var dumpName = regexp.MustCompile(`(?i)^(([a-z][a-z_-]*[._-])?(schema|structure|ddl)|latest)` + endingOfDump)
+
+// setupName matches init.sql and the like. Beside another source, such a file tends to be a stale copy that starts a container.
+var setupName = regexp.MustCompile(`(?i)^(init([_-]?db)?|(create[_-]?)?tables|setup|dump|database|db)` + endingOfDump)
+
+const endingOfDump = `([._-](postgres(ql)?|pg|mysql|mariadb|sqlite3?))?\.sql$`
 
 // wholeChangelog matches a file of Liquibase's formatted SQL that holds all changesets.
 var wholeChangelog = regexp.MustCompile(`(?i)^(db[._-]?)?changelog([._-](master|root|main|postgresql|mysql|sqlite))?\.sql$`)

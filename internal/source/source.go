@@ -38,7 +38,7 @@ func MayNeed(base string) bool {
 // IsLikelyRead reports, from its path alone, whether reading a source is likely to read a file. Such files are worth fetching in bulk.
 func IsLikelyRead(name string) bool {
 	return MayNeed(path.Base(name)) && !isAside(name) &&
-		(migration.IsLikelyRead(name) || kindByName(name) != "" || python.IsLikelyRead(name))
+		(migration.IsLikelyRead(name) || kindByName(name) != "" || setupName.MatchString(path.Base(name)) || python.IsLikelyRead(name))
 }
 
 // MayDependOn reports, from names alone, whether to add, edit or remove a file can change what the source makes.

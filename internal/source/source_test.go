@@ -39,6 +39,8 @@ func TestFind(t *testing.T) {
 		"db/changelog/master.xml db/changelog/1/changelog.xml db/changelog/schema.sql": "db/changelog/master.xml",
 		"db/changelog.sql changelog.json":                                              "db/changelog.sql",
 		"db/schema.rb db/queue_schema.rb lib/schema.rb app/graphql/shop_schema.rb":     "db/queue_schema.rb db/schema.rb",
+		"store/sqlite/LATEST.sql docker/init.sql":                                      "store/sqlite/LATEST.sql",
+		"db/init.sql db/create_tables.sql db/report.sql":                               "db/create_tables.sql db/init.sql",
 		"shop/models.py shop/views.py":                                                 "shop/models.py",
 		"sql/001_init.sql sql/002_more.sql reports/1_revenue.sql sql/drop_schema.sql":  "sql",
 		"sql/1_revenue.sql db/queries/schema.sql db/seeds/1_init.sql":                  "",

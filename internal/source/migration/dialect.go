@@ -124,15 +124,19 @@ func dialectOfScripts(scripts []schema.Script, given schema.Dialect) schema.Dial
 	return cmp.Or(given, schema.PostgreSQL)
 }
 
-// signs are the words, and the pairs of words, that only one database has. A single word counts only where it follows a name, as a type
-// or an option does, since a column can be called anything.
+// signs are the words, and the pairs of words, that only one database has.
 var signs = byWord(map[schema.Dialect]string{
 	schema.PostgreSQL: "bigserial smallserial timestamptz jsonb bytea citext tsvector plpgsql time+zone as+enum create+extension " +
 		"create+domain owner+to comment+on gen_random_uuid search_path character+varying serial+primary uuid+primary uuid+not",
-	schema.MySQL:  "auto_increment innodb unsigned tinyint mediumint mediumtext longtext longblob charset utf8mb4 )+engine modify+column",
+	schema.MySQL: "auto_increment innodb unsigned tinyint mediumint mediumtext longtext longblob charset utf8mb4 )+engine " +
+		"modify change+column",
 	schema.SQLite: "autoincrement without+rowid )+strict pragma+foreign_keys nocase",
-	Foreign:       "mergetree replacingmergetree replicatedmergetree varchar2 uniqueidentifier datetime2 dbo timestamp_ntz keyspace int64",
+	Foreign:       "mergetree replacingmergetree replicatedmergetree varchar2 uniqueidentifier datetime2 timestamp_ntz keyspace int64",
 })
+
+// beforeName has the words that a name follows. A single word is no sign there, since a table or a column can be called anything.
+var beforeName = strings.Fields(`( , . column add table view index schema constraint exists references select distinct from join into update
+	on where and or by as to drop rename alter function trigger policy role`)
 
 // foreignWeight lets one sign of another database outweigh those that it shares with MySQL, such as tinyint.
 const foreignWeight = 10
@@ -147,13 +151,18 @@ func dialectOfText(text string, given schema.Dialect) (_ schema.Dialect, makesTa
 		}
 		word := strings.ToLower(token.Text)
 		votes[signs[previous+"+"+word]]++
-		if !slices.Contains([]string{"(", ",", "column", "add"}, previous) {
+		if !slices.Contains(beforeName, previous) {
 			votes[signs[word]]++
 			seen[word] = true
 		}
 		seen["`"] = seen["`"] || word[0] == '`'
+		seen["dbo"] = seen["dbo"] || word == "dbo"
 		makesTable = makesTable || previous == "create" && word == "table"
 		previous = word
+	}
+	// What has been ported from SQL Server to PostgreSQL often keeps the name of its schema.
+	if seen["dbo"] && votes[schema.PostgreSQL] == 0 {
+		votes[Foreign]++
 	}
 	votes[Foreign] *= foreignWeight
 	best := slices.MaxFunc([]schema.Dialect{schema.PostgreSQL, schema.MySQL, schema.SQLite, Foreign}, func(a, b schema.Dialect) int {

@@ -87,7 +87,7 @@ func (l *loader) history(told, given schema.Dialect, namesFor func(schema.Dialec
 	scriptsFor := func(dialect schema.Dialect) []schema.Script {
 		var scripts []schema.Script
 		for _, name := range namesFor(dialect) {
-			scripts = append(scripts, schema.Script{Path: name, Text: upPart(l.text(name), dialect)})
+			scripts = append(scripts, schema.Script{Path: name, Text: upPart(withMarkers(name, l.text(name)), dialect)})
 		}
 		return scripts
 	}
@@ -122,7 +122,11 @@ func (l *loader) folder(folder string, given schema.Dialect) *History {
 	if journal.Get("entries") != nil {
 		files = inJournalOrder(files, journal)
 	} else {
-		files = inOrder(files, func(f file) string { return l.text(f.path) })
+		var unplaced []file
+		files, unplaced = inOrder(files, func(f file) string { return l.text(f.path) })
+		for _, f := range unplaced {
+			l.doubtUnplaced(f)
+		}
 	}
 	for _, name := range slices.Sorted(l.files.Below(folder)) {
 		if path.Dir(name) == folder && standsAmongSQL(name) && IsInCode(name) {
@@ -138,6 +142,17 @@ func (l *loader) folder(folder string, given schema.Dialect) *History {
 		}
 		return names
 	})
+}
+
+// doubtUnplaced notes what a file may take away, if it may be a migration that has no place among the others.
+func (l *loader) doubtUnplaced(f file) {
+	if hasWord(stem(f.path), "down", "rollback", "undo", "revert", "reset", "teardown", "clean", "all", "seed", "seeds", "schema", "test") {
+		return
+	}
+	for _, d := range doubtsOfSQL(upPart(withMarkers(f.path, l.text(f.path)), schema.Portable), contract.Start(f.path)) {
+		d.Reason, d.IsRawSQL = "the file has no number, so whether and when it runs is not known", false
+		l.doubts = append(l.doubts, d)
+	}
 }
 
 // document returns nil for a file of YAML or JSON that is absent or does not parse.

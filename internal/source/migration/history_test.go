@@ -108,13 +108,17 @@ func TestLiquibaseFollowsItsChangelogs(t *testing.T) {
 
 func TestOnlyTheUpPartRunsAndLinesStay(t *testing.T) {
 	for text, want := range map[string]string{
-		"-- +goose Up\na;\n-- +goose Down\nb;\n":                   "2:a;",
-		"\uFEFF-- +goose down\r\nb;\r\n\t-- +goose up\r\na;\r\n":   "4:a;",
-		"-- +goose StatementBegin\na\n-- +goose StatementEnd\nb;":  "2:a 3:; 4:b;",
-		"-- +migrate Up\na;\n-- +migrate Down notransaction\nb;":   "2:a;",
-		"-- migrate:up\na;\n-- migrate:down transaction:false\nb;": "2:a;",
-		"# --- !Ups\na;\n# --- !Downs\nb;":                         "2:a;",
-		"a;\n---- create above / drop below ----\nb;":              "1:a;",
+		"-- +goose Up\na;\n-- +goose Down\nb;\n":                                      "2:a;",
+		"\uFEFF-- +goose down\r\nb;\r\n\t-- +goose up\r\na;\r\n":                      "4:a;",
+		"-- +goose StatementBegin\na\n-- +goose StatementEnd\nb;":                     "2:a 3:; 4:b;",
+		"-- +migrate Up\na;\n-- +migrate Down notransaction\nb;":                      "2:a;",
+		"-- migrate:up\na;\n-- migrate:down transaction:false\nb;":                    "2:a;",
+		"# --- !Ups\na;\n# --- !Downs\nb;":                                            "2:a;",
+		"a;\n---- create above / drop below ----\nb;":                                 "1:a;",
+		"-- Up\na;\n-- Down\nb;":                                                      "2:a;",
+		"-- Up Migration\na;\n-- Down Migration\nb;":                                  "2:a;",
+		"-- Down migration\na;":                                                       "2:a;",
+		"-- +goose Up\n-- up\n-- down\na;":                                            "4:a;",
 		"-- down we go\na;":                                                           "2:a;",
 		"a;--> statement-breakpoint\nb;":                                              "1:a;; 2:b;",
 		"--changeset me:1\na\n--rollback b\n--changeset me:2\nc":                      "1:; 2:a 4:; 5:c",
@@ -143,6 +147,18 @@ func TestAPlaceholderForATableIsADoubtOnlyWhereSomethingIsTaken(t *testing.T) {
 	}
 }
 
+func TestAFileWithoutANumberIsADoubtWhereNoToolIsKnown(t *testing.T) {
+	const drop = "alter table orders drop note;"
+	files := contents{"m/1_a.sql": "", "m/drop_note.sql": drop, "m/reset.sql": drop, "m/add.sql": "alter table orders add a int;"}
+	if d := load(t, files, "m", "").Doubts; len(d) != 1 || d[0].Pos.Path != "m/drop_note.sql" || !slices.Contains(d[0].Names, "orders") {
+		t.Errorf("the doubts are %+v", d)
+	}
+	files["m/1_a.sql"] = "-- +goose Up"
+	if d := load(t, files, "m", "").Doubts; len(d) != 0 {
+		t.Errorf("with goose, the doubts are %+v", d)
+	}
+}
+
 func TestDialect(t *testing.T) {
 	const plain = "create table a (id int, engine text, datetime text); -- auto_increment"
 	for _, c := range []struct {
@@ -163,6 +179,11 @@ func TestDialect(t *testing.T) {
 		{"m", "create table a (b jsonb)", "create table `b` (c tinyint unsigned auto_increment)", "", schema.PostgreSQL},
 		{"m", plain, "alter table a modify column id tinyint", schema.PostgreSQL, schema.PostgreSQL},
 		{"m", plain, "alter table a modify column id tinyint", "", schema.MySQL},
+		{"m", plain, "alter table a modify id int", "", schema.MySQL},
+		{"m", "create table blob (a int); create table keyspace (unsigned int); create table charset ()", "", "", schema.PostgreSQL},
+		{"m", plain + "\ncreate view v as select datetime, a.int64 from a", "", "", schema.PostgreSQL},
+		{"m", "create table dbo.a (b timestamptz)", "", "", schema.PostgreSQL},
+		{"m", "create table [dbo].[a] (b tinyint)", "", "", migration.Foreign},
 		{"m", plain, "create table b (c varchar2(1))", "", schema.PostgreSQL},
 	} {
 		files := contents{c.folder + "/1.sql": c.first, c.folder + "/2.sql": c.second}

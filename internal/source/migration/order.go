@@ -10,31 +10,34 @@ import (
 	"strings"
 )
 
-// inOrder returns those of some files that run on an empty database, in order.
-func inOrder(files []file, textOf func(file) string) []file {
+// inOrder returns those of some files that run on an empty database, in order. Where no tool is known, the files that lack a number
+// among those that have one are unplaced.
+func inOrder(files []file, textOf func(file) string) (ordered, unplaced []file) {
 	has := func(n naming) bool { return slices.ContainsFunc(files, func(f file) bool { return f.naming == n }) }
 	says := func(marker string) bool {
 		return slices.ContainsFunc(files, func(f file) bool { return strings.Contains(textOf(f), marker) })
 	}
 	if has(versioned) || has(baseline) || has(repeatable) && !has(numbered) {
-		return inFlywayOrder(files)
+		return inFlywayOrder(files), nil
 	}
 	if slices.ContainsFunc(files, func(f file) bool { return f.naming != unnumbered }) {
 		// Only sql-migrate runs files without a number, after the others.
-		files = slices.DeleteFunc(files, func(f file) bool { return f.naming == unnumbered && !strings.Contains(textOf(f), "+migrate Up") })
+		isPlaced := func(f file) bool { return f.naming != unnumbered || strings.Contains(textOf(f), "+migrate Up") }
+		unplaced = slices.DeleteFunc(slices.Clone(files), isPlaced)
+		files = slices.DeleteFunc(files, func(f file) bool { return !isPlaced(f) })
 	}
 	if has(diesel) || has(prisma) {
 		files = slices.DeleteFunc(files, func(f file) bool { return strings.Contains(f.label, "/") })
 	}
 	switch {
 	case has(diesel):
-		return sortedBy(files, func(f file) string { return f.version })
+		return sortedBy(files, func(f file) string { return f.version }), nil
 	case has(prisma), says("migrate:up"), len(files) > 0 && strings.HasSuffix(files[0].folder, "supabase/migrations"):
-		return sortedBy(files, func(f file) string { return f.label })
+		return sortedBy(files, func(f file) string { return f.label }), nil
 	case has(paired), says("+goose"), says("+migrate"):
-		return sortedBy(files, func(f file) string { return naturalKey(cmp.Or(f.version, f.label)) })
+		return sortedBy(files, func(f file) string { return naturalKey(cmp.Or(f.version, f.label)) }), nil
 	}
-	return sortedBy(files, plainKey)
+	return sortedBy(files, plainKey), unplaced
 }
 
 func inFlywayOrder(files []file) []file {

@@ -13,11 +13,13 @@ import (
 )
 
 var (
-	// upMarker and downMarker match the lines that start the two parts: those of goose and sql-migrate, dbmate, node-pg-migrate, Play,
-	// tern and MyBatis.
-	upMarker   = regexp.MustCompile(`(?i)^(--|#)[\s-]*(\+(goose|migrate)\s+up\b|migrate:up\b|up migration$|!ups\b)`)
+	// upMarker and downMarker match the lines that start the two parts: those of goose and sql-migrate, dbmate, Play, tern and MyBatis.
+	upMarker   = regexp.MustCompile(`(?i)^(--|#)[\s-]*(\+(goose|migrate)\s+up\b|migrate:up\b|!ups\b)`)
 	downMarker = regexp.MustCompile(
-		`(?i)^(--|#)[\s-]*(\+(goose|migrate)\s+down\b|migrate:down\b|down migration$|!downs\b|create above / drop below|//\s*@undo\b)`)
+		`(?i)^(--|#)[\s-]*(\+(goose|migrate)\s+down\b|migrate:down\b|!downs\b|create above / drop below|//\s*@undo\b)`)
+	// upHeading and downHeading match what node-pg-migrate and many home-made tools have in their place.
+	upHeading   = regexp.MustCompile(`(?im)^[ \t]*--[ \t-]*up( migration)?[ \t]*$`)
+	downHeading = regexp.MustCompile(`(?im)^[ \t]*--[ \t-]*down( migration)?[ \t]*$`)
 	// statementEnd matches the comments at which a tool ends a statement, with or without a semicolon.
 	statementEnd = regexp.MustCompile(`(?i)^--\s*(\+(goose|migrate)\s+statementend\b|changeset\s+\S+:)`)
 	changeset    = regexp.MustCompile(`(?i)^--\s*changeset\s`)
@@ -27,6 +29,20 @@ var (
 )
 
 const drizzleBreakpoint = "--> statement-breakpoint"
+
+// withMarkers makes markers of a migration's headings. They are mere comments unless it has both, and its name and its text are those of
+// no other tool.
+func withMarkers(name, text string) string {
+	if fileAt(name).naming > numbered || !downHeading.MatchString(text) || !upHeading.MatchString(text) {
+		return text
+	}
+	for line := range strings.Lines(text) {
+		if upMarker.MatchString(strings.TrimSpace(line)) {
+			return text
+		}
+	}
+	return downHeading.ReplaceAllString(upHeading.ReplaceAllString(text, "-- migrate:up"), "-- migrate:down")
+}
 
 // upPart blanks all of a migration that is not for the database when it migrates up. With schema.Portable it keeps the changesets of all
 // databases.
