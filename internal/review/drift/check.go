@@ -43,8 +43,18 @@ func (c *checker) add(b Breach) {
 	}
 }
 
+// columnOf returns a field's column, or nil. In PostgreSQL, a rename that only changes letter case breaks queries as any other does.
+func (c *checker) columnOf(f *contract.Field) *schema.Column {
+	name := ColumnName(f)
+	column := c.table.Column(name)
+	if column != nil && c.dialect == schema.PostgreSQL && column.Name != name && slices.Contains(column.FormerNames, name) {
+		return nil
+	}
+	return column
+}
+
 func (c *checker) checkField(f *contract.Field) {
-	column := c.table.Column(ColumnName(f))
+	column := c.columnOf(f)
 	about := Breach{Fields: []*contract.Field{f}, Pos: f.Pos, Column: column}
 	if column == nil {
 		about.Facet = OfColumn
@@ -148,7 +158,7 @@ func (c *checker) checkKey(b Breach, names []string, own *contract.Field) {
 	for _, name := range names {
 		b.Fields = append(b.Fields, c.model.Record().Lookup(name))
 	}
-	if slices.ContainsFunc(b.Fields, func(f *contract.Field) bool { return f == nil || c.table.Column(ColumnName(f)) == nil }) {
+	if slices.ContainsFunc(b.Fields, func(f *contract.Field) bool { return f == nil || c.columnOf(f) == nil }) {
 		return
 	}
 	columns := b.columnNames()

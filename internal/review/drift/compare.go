@@ -102,6 +102,9 @@ type Comparison struct {
 // Compare judges a change, given the survey that [Survey.After] has made of its new side.
 func Compare(ctx context.Context, after *Survey, subjects []Subject) (*Comparison, error) {
 	c := &comparer{before: after.earlier, after: after, edits: map[source.Source]sourceEdits{}}
+	if err := after.agreeOnDialects(ctx); err != nil {
+		return nil, err
+	}
 	doubts, err := c.newDoubts(ctx)
 	if err != nil {
 		return nil, err

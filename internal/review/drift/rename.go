@@ -47,7 +47,7 @@ func heirsOfColumn(was, is *schema.Table, name string) (renamed string, alike []
 	gone := was.Column(name)
 	for _, column := range is.Columns {
 		switch {
-		case gone == nil || was.Column(column.Name) != nil:
+		case gone == nil || was.Column(column.Name) != nil && was.Column(column.Name) != gone:
 		case slices.Contains(column.FormerNames, gone.Name):
 			renamed = column.Name
 		case column.Type == gone.Type && column.Nulls == gone.Nulls:

@@ -3,6 +3,7 @@ package drift
 // This file finds the tables that a contract's models stand for.
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -77,6 +78,9 @@ func databaseOf(c *contract.Contract, p *policy.Policy) schema.Dialect {
 	if warehouse == "" {
 		warehouse = p.For(c.Path()).Warehouse
 	}
+	if strings.EqualFold(warehouse, string(schema.SQLite)) {
+		return schema.SQLite
+	}
 	if d := schema.Dialect(sqltype.Warehouse(warehouse)); d == schema.PostgreSQL || d == schema.MySQL {
 		return d
 	}
@@ -128,7 +132,11 @@ func (s *Survey) read(ctx context.Context, src source.Source) (*madeSchema, erro
 	if made := s.schemas[src]; made != nil {
 		return made, nil
 	}
-	read, err := src.Read(ctx, s.files, s.dialect)
+	return s.readAs(ctx, src, s.dialect)
+}
+
+func (s *Survey) readAs(ctx context.Context, src source.Source, dialect schema.Dialect) (*madeSchema, error) {
+	read, err := src.Read(ctx, s.files, dialect)
 	if err != nil {
 		return nil, err
 	}
@@ -138,6 +146,29 @@ func (s *Survey) read(ctx context.Context, src source.Source) (*madeSchema, erro
 	}
 	s.schemas[src] = made
 	return made, nil
+}
+
+// agreeOnDialects reads both sides of edited SQL as MySQL or SQLite where one shows signs of that, and the other has only been taken for
+// PostgreSQL. Otherwise all in which the two databases differ would count as the change's doing.
+func (s *Survey) agreeOnDialects(ctx context.Context) error {
+	for _, src := range s.Sources() {
+		if src.Kind != source.Migrations && src.Kind != source.Dump || !s.isEdited(src) || !s.earlier.has(src) {
+			continue
+		}
+		was, wasErr := s.earlier.read(ctx, src)
+		is, err := s.read(ctx, src)
+		switch err = cmp.Or(wasErr, err); {
+		case err != nil, was.Dialect == is.Dialect:
+		case was.Dialect == schema.PostgreSQL:
+			_, err = s.earlier.readAs(ctx, src, cmp.Or(s.dialect, is.Dialect))
+		case is.Dialect == schema.PostgreSQL:
+			_, err = s.readAs(ctx, src, cmp.Or(s.dialect, was.Dialect))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A Binding is a table that a model stands for.
