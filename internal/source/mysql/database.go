@@ -82,6 +82,10 @@ func (d *database) runOutermost(p phrase.Phrase) {
 		d.enter(func() { d.runBody(p) })
 	default:
 		d.run(p)
+		// DROP INDEX is also a clause of ALTER TABLE.
+		if next := p.Swallowed(); next != nil && !hasBody(p) && !p.Starts("alter", "set statement") {
+			d.fault(next, d.riskOf(next), errNear(next))
+		}
 	}
 }
 

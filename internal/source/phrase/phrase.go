@@ -132,6 +132,16 @@ func (p Phrase) Split(separator string) []Phrase {
 	return parts
 }
 
+// Swallowed returns the statement that alters or drops a table, if one follows within the phrase for want of a semicolon.
+func (p Phrase) Swallowed() Phrase {
+	for i := 1; i < len(p); i++ {
+		if p[i-1].Line < p[i].Line && p[i:].Starts("alter table", "drop table", "rename table", "drop index") {
+			return p[i:]
+		}
+	}
+	return nil
+}
+
 // MaxDepth is the deepest nesting that is handed to a parser. A stack that overflows would end the process.
 const MaxDepth = 100
 

@@ -56,6 +56,8 @@ func (d *database) run(p phrase.Phrase) {
 		d.faultOfText(p[unclosed].Offset-p[0].Offset, "a quote or a comment is never closed")
 	case isInTrigger(p):
 		d.faultOfText(0, "the trigger has no END")
+	case p.Starts(harmlessOpenings...) && p.Swallowed() != nil:
+		d.faultOfText(p.Swallowed()[0].Offset-p[0].Offset, "a semicolon is missing")
 	case p.Take("pragma legacy_alter_table"):
 		d.keepsViews = phrase.IsAny(p.At(1), "on", "true", "yes") || p.At(1).Text == "1"
 	case p.Starts(". read"):
