@@ -39,7 +39,6 @@ type change struct {
 	producers *producers
 	inspector *inspector
 	readers   *readerFinder
-	sources   *sourceReview
 }
 
 // loadChange completes the sides of a change with the consumers that are declared outside its policies.
@@ -78,7 +77,7 @@ func loadChange(ctx context.Context, in Input, s *sides) (*change, error) {
 	maps.Copy(inputs, s.proposed.Inputs())
 	c.baseline = newBaseline(newGate(c.policies.base.Policy, in.Repository, in.Branch, s.base.Contracts()), outside, c.oldContracts)
 	c.inputs = inputs
-	c.readers, c.sources = newReaderFinder(c), &sourceReview{change: c}
+	c.readers = newReaderFinder(c)
 	c.readElsewhere, err = c.readers.informalReadElsewhere(ctx)
 	if err != nil {
 		return nil, err

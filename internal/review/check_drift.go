@@ -14,16 +14,14 @@ import (
 // checkDrift fails a change after which a source and its contract disagree where they did not before. Where that cannot be told, it
 // asks the contract's consumers as it would about a break.
 func checkDrift(ctx context.Context, c *change, compared *comparison) (outcome, error) {
-	result, err := c.sources.comparison(ctx, compared)
-	if err != nil {
-		return outcome{}, err
-	}
 	var found outcome
+	result := compared.sources
+	levels := c.levelsToFollow(result.Drifts)
 	for _, d := range result.Drifts {
 		if c.isUndecided(d) {
 			continue
 		}
-		p, err := c.problemOfDrift(ctx, d, result.Drifts)
+		p, err := c.problemOfDrift(ctx, d, levels[d.New])
 		if err != nil {
 			return outcome{}, err
 		}
@@ -72,8 +70,8 @@ func (c *change) isFollowedAtSameTable(d drift.Drift) bool {
 	})
 }
 
-func (c *change) problemOfDrift(ctx context.Context, d drift.Drift, all []drift.Drift) (approval.Problem, error) {
-	p := approval.Problem{Problem: d.Problem(c.versionToFollow(d, all)), Exemption: c.exemptionOf(d.New), Contract: d.New.Label()}
+func (c *change) problemOfDrift(ctx context.Context, d drift.Drift, level contract.Level) (approval.Problem, error) {
+	p := approval.Problem{Problem: d.Problem(c.versionToFollow(d, level)), Exemption: c.exemptionOf(d.New), Contract: d.New.Label()}
 	// A draft that becomes active is held to its source from then on.
 	if d.Old != nil && d.Old.Status.Stage != contract.Draft {
 		p.Exemption = c.exemptionOf(c.tip(d.Old))
@@ -86,18 +84,23 @@ func (c *change) problemOfDrift(ctx context.Context, d drift.Drift, all []drift.
 	return p, err
 }
 
-// versionToFollow returns the version that a contract needs once it follows all of its drifts, or "" if its own will do.
-func (c *change) versionToFollow(d drift.Drift, all []drift.Drift) string {
+// levelsToFollow returns the bump that each contract would need if it followed all its drifts.
+func (c *change) levelsToFollow(drifts []drift.Drift) map[*contract.Contract]contract.Level {
+	levels := map[*contract.Contract]contract.Level{}
+	for _, d := range drifts {
+		if d.Cause == drift.SourceEdit {
+			levels[d.New] = max(levels[d.New], c.graderFor(&Finding{Old: d.Old, New: d.New}).level(d.Change()))
+		}
+	}
+	return levels
+}
+
+// versionToFollow returns the version that such a bump gives, or "" if the contract's own will do.
+func (c *change) versionToFollow(d drift.Drift, level contract.Level) string {
 	if d.Cause != drift.SourceEdit {
 		return ""
 	}
-	g, tip := c.graderFor(&Finding{Old: d.Old, New: d.New}), c.tip(d.Old)
-	level := contract.None
-	for _, other := range all {
-		if other.New == d.New && other.Cause == drift.SourceEdit {
-			level = max(level, g.level(other.Change()))
-		}
-	}
+	tip := c.tip(d.Old)
 	from, isOrdered := contract.ParseVersion(tip.Version.Value)
 	to, _ := contract.ParseVersion(d.New.Version.Value)
 	if !isOrdered || !from.Needs(level) || d.New.Version.Value != d.Old.Version.Value && from.Allows(to, level) {
@@ -132,13 +135,9 @@ func (c *change) reliantsOf(ctx context.Context, old *contract.Contract, change 
 
 // askAboutDoubts asks about each place of a source that may break a contract, and marks its line.
 func askAboutDoubts(ctx context.Context, c *change, compared *comparison) (outcome, error) {
-	doubted, err := c.sources.doubted(ctx, compared)
-	if err != nil {
-		return outcome{}, err
-	}
 	var found outcome
 	places := map[contract.Position]bool{}
-	for _, f := range doubted {
+	for _, f := range c.doubted(compared.sources) {
 		asked, err := askAboutBreaks(ctx, c, f, c.consumers, func(int) bool { return false })
 		if err != nil {
 			return outcome{}, err
@@ -157,15 +156,11 @@ func askAboutDoubts(ctx context.Context, c *change, compared *comparison) (outco
 
 // doubted returns a finding for each contract that the change may break through its source. It is no finding of the report, since the
 // contract itself stays as it is and needs no new version.
-func (r *sourceReview) doubted(ctx context.Context, compared *comparison) ([]*Finding, error) {
-	result, err := r.comparison(ctx, compared)
-	if err != nil {
-		return nil, err
-	}
+func (c *change) doubted(result *drift.Comparison) []*Finding {
 	var findings []*Finding
 	add := func(s drift.Subject, change diff.Change) {
-		f := &Finding{Old: s.Old, New: s.Old, Bump: contract.Major, Exemption: r.exemptionOf(r.tip(s.Old))}
-		if change.Level = r.graderFor(f).level(change); !change.IsBreak() {
+		f := &Finding{Old: s.Old, New: s.Old, Bump: contract.Major, Exemption: c.exemptionOf(c.tip(s.Old))}
+		if change.Level = c.graderFor(f).level(change); !change.IsBreak() {
 			return
 		}
 		if i := slices.IndexFunc(findings, func(known *Finding) bool { return known.Old == s.Old }); i >= 0 {
@@ -183,22 +178,9 @@ func (r *sourceReview) doubted(ctx context.Context, compared *comparison) ([]*Fi
 		add(d.Subject, d.Change())
 	}
 	for _, d := range result.Drifts {
-		if r.isUndecided(d) {
+		if c.isUndecided(d) {
 			add(d.Subject, d.Change())
 		}
 	}
-	for _, m := range result.Moves {
-		if !slices.ContainsFunc(compared.judged, func(f *Finding) bool { return f.Old == m.Old && f.movesModel(m.OldModel) }) {
-			add(m.Subject, m.Change())
-		}
-	}
-	return findings, nil
-}
-
-// movesModel reports whether a finding says itself that a model has another name or place. One that only comes to state them does not.
-func (f *Finding) movesModel(m *contract.Model) bool {
-	return slices.ContainsFunc(f.Changes, func(c diff.Change) bool {
-		isMove := c.Rule == diff.ModelRenamed || c.Rule == diff.ModelRemoved || c.Rule == diff.LocationChanged
-		return isMove && (c.Targets[0].Model == m || c.Targets[0].Model == nil)
-	})
+	return findings
 }

@@ -25,7 +25,7 @@ func checkGivenPolicy(_ context.Context, c *change, _ *comparison) (outcome, err
 func checkUnderBrokenPolicy(ctx context.Context, c *change, compared *comparison) (outcome, error) {
 	own, err := runChecks(ctx, c, compared, []check{
 		checkFiles, checkVersionsAndExamples, checkRemovals, checkMovedOnBase, checkMovedInHead, checkUnreviewedFiles,
-		checkSamples, checkSubmodules, checkUnknownConsumers,
+		checkSamples, checkDrift, checkSubmodules, checkUnknownConsumers,
 	})
 	if err != nil {
 		return outcome{}, err

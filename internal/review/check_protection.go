@@ -52,10 +52,9 @@ func transitionOf(ctx context.Context, c *change, compared *comparison) (*transi
 	t := newTransition(c.baseline, c.policies, c.oldContracts, c.newContracts, c.inNewScope)
 	t.findings = compared.byTip(c.baseline)
 
+	t.after.lostSources = c.lostSources(compared)
+
 	var err error
-	if t.after.lostSources, err = c.sources.lost(ctx, compared); err != nil {
-		return nil, err
-	}
 	isMove := func(p match.Pair[*contract.Contract]) bool { return p.Old.Path() != p.New.Path() }
 	hasMoves := slices.ContainsFunc(compared.pairs.Pairs, isMove)
 	if c.policies.isEdited || hasMoves {

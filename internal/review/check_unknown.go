@@ -86,11 +86,7 @@ func possibleConcerns(ctx context.Context, c *change, compared *comparison) ([]a
 	for _, p := range compared.copies {
 		concerns = append(concerns, c.concernsOfUnjudged(p)...)
 	}
-	doubted, err := c.sources.doubted(ctx, compared)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range doubted {
+	for _, f := range c.doubted(compared.sources) {
 		if f.Exemption == approval.Enforced {
 			concerns = append(concerns, c.breaksOf(c.tip(f.Old), f.Changes, concernsAnybody)...)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/countersign/countersign/internal/diff/match"
 	"github.com/countersign/countersign/internal/diff/witness"
 	"github.com/countersign/countersign/internal/discover"
+	"github.com/countersign/countersign/internal/review/drift"
 )
 
 // A comparison is what has become of the contracts in the files that a change alters.
@@ -19,6 +20,8 @@ type comparison struct {
 	pairs *match.Set[*contract.Contract]
 	// copies are the copies that go or move on while their release stays. They are not among the pairs.
 	copies []match.Pair[*contract.Contract]
+	// sources is what the change does to the migrations and models behind the contracts.
+	sources *drift.Comparison
 	// judged has a finding for each contract that was compared, in the order of comparing.
 	judged []*Finding
 	// isRepeat marks the findings that say of one file what another says of another file of the same release.
@@ -32,7 +35,8 @@ type comparison struct {
 // compare pairs the old contracts with the new ones, and grades the changes between them.
 func compare(ctx context.Context, c *change) (*comparison, error) {
 	cr := &comparer{
-		change: c, definitionUsers: map[[2]*contract.Element]*Finding{}, regrouped: map[[2]*contract.Contract]*contract.Contract{},
+		change: c, sources: &drift.Comparison{},
+		definitionUsers: map[[2]*contract.Element]*Finding{}, regrouped: map[[2]*contract.Contract]*contract.Contract{},
 	}
 	pairs, err := cr.pairFiles(ctx)
 	if err != nil {
@@ -41,11 +45,14 @@ func compare(ctx context.Context, c *change) (*comparison, error) {
 	transfers := cr.followChecks(pairs)
 	cr.noteFates(pairs)
 	copies := cr.setCopiesAside(pairs)
+	if cr.sources, err = compareSources(ctx, c, pairs); err != nil {
+		return nil, err
+	}
 	if err := cr.judgePairs(ctx, pairs); err != nil {
 		return nil, err
 	}
 	pairs.Pairs = append(pairs.Pairs, transfers...)
-	compared := &comparison{pairs: pairs, copies: copies, judged: cr.judged}
+	compared := &comparison{pairs: pairs, copies: copies, sources: cr.sources, judged: cr.judged}
 	unechoed := c.withoutEchoes(cr.judged)
 	compared.isRepeat = c.repeatsAmong(unechoed)
 	compared.distinct = slices.DeleteFunc(unechoed, func(f *Finding) bool { return compared.isRepeat[f] })
@@ -73,6 +80,8 @@ type comparer struct {
 	*change
 	judged    []*Finding
 	witnesses witness.Series
+	// sources is empty until the files are paired.
+	sources *drift.Comparison
 	// definitionUsers has, for the old and new state of a definition, a finding of the same file that includes its changes.
 	definitionUsers map[[2]*contract.Element]*Finding
 	// regrouped has, for an old and a new portion of a dataset's checks, what the old one is compared with in place of the new one.
@@ -284,6 +293,7 @@ func (cr *comparer) judge(ctx context.Context, f *Finding) error {
 	if f.isEdit() {
 		cr.sides.models.pointAtCulprits(f, changes)
 		cr.noteDefinitions(f, compared)
+		changes = append(changes, unstatedMoves(f, changes, cr.sources.Moves)...)
 		if cr.isMovedToLaxerRules(f.Old, f.New.Path()) {
 			changes = append(changes, moveToLaxerRules(f))
 		}

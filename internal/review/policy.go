@@ -134,8 +134,8 @@ func loadPolicies(ctx context.Context, in Input, before, after tree.Tree) (polic
 		p.before = base
 	}
 	if base.isBroken() {
-		// Of a broken policy, only where the contracts are and who can repair it is kept.
-		p.base.Policy = &policy.Policy{Contracts: base.Contracts, Ignore: base.Ignore, Admins: base.Admins}
+		// Of a broken policy, only where the contracts and their sources are and who can repair it is kept.
+		p.base.Policy = &policy.Policy{Contracts: base.Contracts, Ignore: base.Ignore, Sources: base.Sources, Admins: base.Admins}
 	}
 	return p, nil
 }

@@ -1,6 +1,6 @@
 package review
 
-// This file decides which sources a change edits, and has package drift compare them once for all checks.
+// This file decides which sources a change edits, and has package drift compare them.
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
+	"github.com/countersign/countersign/internal/diff"
+	"github.com/countersign/countersign/internal/diff/match"
 	"github.com/countersign/countersign/internal/discover"
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review/drift"
@@ -74,65 +76,65 @@ func partsOfSources(files tree.Tree) func(name string) bool {
 	}
 }
 
-// A sourceReview compares the sources on the two sides of a change when it is first asked.
-type sourceReview struct {
-	*change
-	result *drift.Comparison
-}
-
-func (r *sourceReview) comparison(ctx context.Context, compared *comparison) (*drift.Comparison, error) {
-	if r.result != nil {
-		return r.result, nil
+// compareSources judges the sources on the two sides of a change, given how its contracts are paired.
+func compareSources(ctx context.Context, c *change, pairs *match.Set[*contract.Contract]) (*drift.Comparison, error) {
+	subjects := c.subjectsOfDrift(pairs)
+	if len(subjects) == 0 || c.filesAreNamed {
+		return &drift.Comparison{}, nil
 	}
-	subjects := r.subjects(compared)
-	if len(subjects) == 0 {
-		r.result = &drift.Comparison{}
-		return r.result, nil
-	}
-	after := r.policies.after
+	after := c.policies.after
 	if after.isBroken() {
-		after = r.policies.before
+		after = c.policies.before
 	}
-	before := drift.NewSurvey(r.sides.beforeFiles, r.policies.before.Policy, r.oldContracts)
-	var err error
-	r.result, err = drift.Compare(ctx, before.After(r.sides.afterFiles, after.Policy), subjects)
-	return r.result, err
+	before := drift.NewSurvey(c.sides.beforeFiles, c.policies.before.Policy, c.oldContracts)
+	return drift.Compare(ctx, before.After(c.sides.afterFiles, after.Policy), subjects)
 }
 
-// subjects returns the models whose drift the change can alter: all of them if it edits a source or the policy, and otherwise those of
-// the contracts that it edits.
-func (r *sourceReview) subjects(compared *comparison) []drift.Subject {
-	pairs := slices.Clone(compared.pairs.Pairs)
-	if len(r.sides.sourceEdits) > 0 || r.policies.editsRules() {
-		pairs = append(pairs, unchanged(without(r.oldContracts, without(r.oldContracts, r.newContracts)))...)
+// subjectsOfDrift returns the models whose drift the change can alter: all of them if it edits a source or the policy, and otherwise those
+// of the contracts that it edits.
+func (c *change) subjectsOfDrift(edited *match.Set[*contract.Contract]) []drift.Subject {
+	pairs := slices.Clone(edited.Pairs)
+	if len(c.sides.sourceEdits) > 0 || c.policies.editsRules() {
+		pairs = append(pairs, unchanged(without(c.oldContracts, without(c.oldContracts, c.newContracts)))...)
 	}
 	var subjects []drift.Subject
 	for _, p := range pairs {
-		if r.standsAlone(p.Old) && !p.New.Release.IsCopy {
+		if c.standsAlone(p.Old) && !p.New.Release.IsCopy {
 			subjects = append(subjects, drift.SubjectsOf(p.Old, p.New)...)
 		}
 	}
-	for _, added := range compared.pairs.Added {
+	for _, added := range edited.Added {
 		// A further release promises anew only what its predecessor has not.
-		if r.standsAlone(added) && !added.Release.IsCopy {
-			subjects = append(subjects, drift.SubjectsOfRelease(r.familiesBefore.Predecessor(added), added)...)
+		if c.standsAlone(added) && !added.Release.IsCopy {
+			subjects = append(subjects, drift.SubjectsOfRelease(c.familiesBefore.Predecessor(added), added)...)
 		}
 	}
 	return subjects
 }
 
-// lost returns the paths of the sources that the change unbinds each contract from. It lists both versions of the contract.
-func (r *sourceReview) lost(ctx context.Context, compared *comparison) (map[*contract.Contract][]string, error) {
-	result, err := r.comparison(ctx, compared)
-	if err != nil {
-		return nil, err
-	}
+// lostSources returns the sources that a change unbinds each contract from. Where the policy is edited it lists the old version too.
+func (c *change) lostSources(compared *comparison) map[*contract.Contract][]string {
 	lost := map[*contract.Contract][]string{}
-	for _, u := range result.Unbindings {
-		lost[u.New] = union(lost[u.New], []string{u.Source.Path})
-		if r.policies.isEdited {
+	for _, u := range compared.sources.Unbindings {
+		lost[u.New] = union(lost[u.New], []string{u.Name()})
+		if c.policies.isEdited {
 			lost[u.Old] = lost[u.New]
 		}
 	}
-	return lost, nil
+	return lost
+}
+
+// unstatedMoves returns a change for each table that a finding leaves behind without saying so. To state a name or a schema for the first
+// time is no break, unless the source shows that it is a new one.
+func unstatedMoves(f *Finding, changes []diff.Change, moves []drift.Move) (unstated []diff.Change) {
+	for _, m := range moves {
+		isStated := slices.ContainsFunc(changes, func(c diff.Change) bool {
+			isMove := c.Rule == diff.ModelRenamed || c.Rule == diff.ModelRemoved || c.Rule == diff.LocationChanged
+			return isMove && (c.Targets[0].Model == m.OldModel || c.Targets[0].Model == nil)
+		})
+		if m.Old == f.Old && m.New == f.New && !isStated {
+			unstated = append(unstated, m.Change())
+		}
+	}
+	return unstated
 }

@@ -4,14 +4,11 @@ package drift
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/source"
 	"github.com/countersign/countersign/internal/source/schema"
-	"github.com/countersign/countersign/internal/tree/merge"
 )
 
 // blame gives each drift its Culprit, unless the contract is to blame.
@@ -27,54 +24,18 @@ func (c *comparer) blame(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := c.blameStatements(ctx, src, drifts, edits); err != nil {
-			return err
+		if src.Kind == source.Migrations {
+			if err := src.Trace(ctx, c.after.files, c.after.dialect, newWatch(drifts, edits).after); err != nil {
+				return err
+			}
 		}
 		for _, d := range drifts {
-			d.Culprit = d.Culprit.Or(edits.likeliestFor(d))
+			if d.Culprit.Line == 0 {
+				d.Culprit = edits.likeliestFor(d)
+			}
 		}
 	}
 	return nil
-}
-
-// blameStatements replays migrations, and blames the added statement after which a promise stays broken. That need not name the table.
-func (c *comparer) blameStatements(ctx context.Context, src source.Source, drifts []*Drift, edits sourceEdits) error {
-	if src.Kind != source.Migrations {
-		return nil
-	}
-	isAdded := map[contract.Position]bool{}
-	for _, file := range edits {
-		for _, line := range file.lines {
-			if !line.IsRemoved {
-				isAdded[contract.Position{Path: file.path, Line: line.Line}] = true
-			}
-		}
-	}
-	return src.Trace(ctx, c.after.files, c.after.dialect, func(statement schema.Statement, db schema.Database) {
-		if !isAdded[contract.Position{Path: statement.Pos.Path, Line: statement.Pos.Line}] {
-			return
-		}
-		for _, d := range drifts {
-			switch isBroken := d.isBrokenIn(db); {
-			case !isBroken:
-				d.Culprit = contract.Position{}
-			case d.Culprit.Line == 0:
-				d.Culprit = d.lineWithin(statement)
-			}
-		}
-	})
-}
-
-// isBrokenIn reports whether a database shows this very breach.
-func (d *Drift) isBrokenIn(db schema.Database) bool {
-	tables := db.Tables(func(name string) bool { return name == d.Was.Table.Name })
-	var table *schema.Table
-	if i := slices.IndexFunc(tables, func(t *schema.Table) bool { return isSameTable(t, d.Was.Table) }); i >= 0 {
-		table = tables[i]
-	}
-	return slices.ContainsFunc(Check(d.NewModel, table, d.Is.Schema.Dialect), func(b Breach) bool {
-		return b.isSamePromise(d.Breach) && !d.isWorseThan(b)
-	})
 }
 
 // word returns the name that a line which causes the drift most likely has.
@@ -88,32 +49,10 @@ func (d *Drift) word() string {
 	return FullName(d.Was.Table)
 }
 
-func hasWord(text, word string) bool {
-	return slices.Contains(schema.NamesIn(text), strings.ToLower(word))
-}
-
-// dropsKey matches the clause of a statement that takes a key away, which names the key and seldom its columns.
-var dropsKey = regexp.MustCompile(`(?i)\bdrop\s+(constraint|index|key|primary)\b`)
-
-// lineWithin returns the line of a statement that most likely causes the drift, or else its start.
-func (d *Drift) lineWithin(statement schema.Statement) contract.Position {
-	lines := slices.Collect(strings.Lines(statement.Text))
-	for i, line := range lines {
-		lines[i], _, _ = strings.Cut(line, "--")
-	}
-	i := slices.IndexFunc(lines, func(line string) bool { return d.Facet == OfKey && dropsKey.MatchString(line) })
-	if i < 0 {
-		i = slices.IndexFunc(lines, func(line string) bool { return hasWord(line, d.word()) })
-	}
-	if i <= 0 {
-		return statement.Pos
-	}
-	return contract.Position{Path: statement.Pos.Path, Line: statement.Pos.Line + i, Column: 1}
-}
-
 // likeliestFor returns the edit that is closest to where the drifting thing is declared, by its place and by its words.
 func (edits sourceEdits) likeliestFor(d *Drift) contract.Position {
 	was, is := d.declarations()
+	word := d.word()
 	var best contract.Position
 	bestRank := -1
 	for _, file := range edits {
@@ -122,7 +61,7 @@ func (edits sourceEdits) likeliestFor(d *Drift) contract.Position {
 			if line.IsRemoved {
 				declared = was
 			}
-			if rank := rankOf(file.path, line, declared, d.word()); line.Anchor > 0 && rank > bestRank {
+			if rank := rankOf(file.path, line, declared, word); line.Anchor > 0 && rank > bestRank {
 				best, bestRank = contract.Position{Path: file.path, Line: line.Anchor, Column: 1}, rank
 			}
 		}
@@ -131,11 +70,11 @@ func (edits sourceEdits) likeliestFor(d *Drift) contract.Position {
 }
 
 // rankOf says how likely it is that an edited line changes what is declared at a place under a word. Each sign outweighs all later ones.
-func rankOf(path string, line merge.EditedLine, declared contract.Position, word string) (rank int) {
+func rankOf(path string, line editedLine, declared contract.Position, word string) (rank int) {
 	// A declaration may run over several lines.
 	const mostLines = 12
 	isInFile, distance := path == declared.Path, line.Line-declared.Line
-	isNamed, isWithin := hasWord(line.Text, word), isInFile && distance >= 0 && distance < mostLines
+	isNamed, isWithin := line.has(word), isInFile && distance >= 0 && distance < mostLines
 	for _, holds := range []bool{isInFile && distance == 0, isInFile && isNamed, isWithin, isNamed, isInFile, !line.IsRemoved} {
 		if rank *= 2; holds {
 			rank++

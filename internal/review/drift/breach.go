@@ -72,20 +72,38 @@ func (b Breach) columnNames() []string {
 	return names
 }
 
-// includes reports whether the breach is of the same promise as another, or leaves nothing of that promise to keep.
-func (b Breach) includes(other Breach) bool {
-	switch b.Facet {
-	case OfTable:
-		return true
-	case OfColumn:
-		return slices.Contains(other.columnNames(), b.columnNames()[0])
-	case OfType, OfNulls, OfValues, OfKey:
-	}
-	return b.isSamePromise(other)
+// A promise identifies what a breach is about.
+type promise struct {
+	facet   Facet
+	columns string
 }
 
-func (b Breach) isSamePromise(other Breach) bool {
-	return b.Facet == other.Facet && slices.Equal(b.columnNames(), other.columnNames())
+func (b Breach) promise() promise { return promise{b.Facet, strings.Join(b.columnNames(), "\x00")} }
+
+// A breachSet has the breaches of one table by their promises.
+type breachSet map[promise]Breach
+
+// breachesOf is Check as a set.
+func breachesOf(m *contract.Model, b Binding) breachSet {
+	set := breachSet{}
+	for _, breach := range Check(m, b.Table, b.Schema.Dialect) {
+		set[breach.promise()] = breach
+	}
+	return set
+}
+
+// covering returns the breach that lets in as much as another does. It is of the same promise, or leaves nothing of that to keep.
+func (set breachSet) covering(b Breach) (_ Breach, exists bool) {
+	promises := []promise{{facet: OfTable}, b.promise()}
+	for _, name := range b.columnNames() {
+		promises = append(promises, promise{OfColumn, name})
+	}
+	for _, p := range promises {
+		if known, isKnown := set[p]; isKnown && !b.isWorseThan(known) {
+			return known, true
+		}
+	}
+	return Breach{}, false
 }
 
 // isWorseThan reports whether the breach lets in more than an earlier one of the same promise did.

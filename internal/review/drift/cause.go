@@ -18,7 +18,7 @@ const (
 	SourceEdit Cause = iota
 	// NewPromise is one that the contract comes to make.
 	NewPromise
-	// Arrival makes a table or a column that the base lacked, and makes it otherwise than promised. That breaks nobody.
+	// Arrival contradicts a promise that the base did not keep either, as where a table is first made. That breaks nobody.
 	Arrival
 )
 
@@ -32,21 +32,27 @@ func driftsOf(s Subject, one succession) []Drift {
 	if earlier.Table == nil {
 		earlier = one.is
 	}
-	var onBase []Breach
+	var onBase breachSet
 	if s.hadPromises() {
-		onBase = Check(s.OldModel, earlier.Table, earlier.Schema.Dialect)
+		onBase = breachesOf(s.OldModel, earlier)
 	}
-	ofOldTable := Check(s.NewModel, earlier.Table, earlier.Schema.Dialect)
+	ofOldTable := breachesOf(s.NewModel, earlier)
 	var drifts []Drift
 	for _, b := range Check(s.NewModel, one.is.Table, one.is.Schema.Dialect) {
 		d := Drift{Subject: s, Breach: b, Was: one.was, Is: one.is}
-		covers := func(other Breach) bool { return other.includes(b) && !b.isWorseThan(other) }
-		switch known := slices.IndexFunc(onBase, covers); {
-		case known >= 0 && (b.Proof != Contradicted || one.was.Table != nil && onBase[known].Facet == b.Facet):
-			continue
-		case known >= 0:
+		known, isOnBase := onBase.covering(b)
+		unkept, wouldBeUnkept := ofOldTable.covering(b)
+		// A promise that was only not enforced, or had no column to keep it, may now be contradicted outright.
+		isSharper := b.Proof == Contradicted && (known.Proof != Contradicted || known.Facet != b.Facet)
+		isOfNewSource := b.Proof == Contradicted && one.was.Table == nil
+		switch {
+		case isOnBase && isSharper && unkept.Facet == b.Facet && unkept.Proof == Contradicted:
+			d.Cause = NewPromise
+		case isOnBase && (isSharper || isOfNewSource):
 			d.Cause = Arrival
-		case !s.hadPromises() || slices.ContainsFunc(ofOldTable, covers) || b.Facet == OfTable && movesTable(s):
+		case isOnBase:
+			continue
+		case !s.hadPromises() || wouldBeUnkept || b.Facet == OfTable && movesTable(s):
 			d.Cause = NewPromise
 		default:
 			d.NewName, d.IsNameGuessed = newNameOf(d)
@@ -68,8 +74,9 @@ func withSubstitutions(drifts []Drift, s Subject, one succession) []Drift {
 		return drifts
 	}
 	heedsCase := one.is.Schema.Dialect != schema.MySQL && one.is.Schema.Dialect != schema.SQLite
+	oldColumn, newColumn := columnFinder(one.was.Table), columnFinder(one.is.Table)
 	for _, f := range s.NewModel.Fields() {
-		was, is := one.was.Table.Column(ColumnName(f)), one.is.Table.Column(ColumnName(f))
+		was, is := oldColumn(ColumnName(f)), newColumn(ColumnName(f))
 		if was == nil || is == nil {
 			continue
 		}
@@ -88,7 +95,7 @@ func withSubstitutions(drifts []Drift, s Subject, one succession) []Drift {
 		lost := missingFrom(is.Values, was.Values)
 		if d.Replaced = missingFrom(missingFrom(d.Listed, lost), lost); len(d.Replaced) > 0 {
 			d.Unlisted = gained
-			drifts = append(slices.DeleteFunc(drifts, func(other Drift) bool { return other.isSamePromise(d.Breach) }), d)
+			drifts = append(slices.DeleteFunc(drifts, func(other Drift) bool { return other.promise() == d.promise() }), d)
 		}
 	}
 	return drifts

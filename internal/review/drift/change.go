@@ -74,10 +74,11 @@ func (d Doubt) Change() diff.Change {
 
 // Change returns the move as a change of the old contract.
 func (m Move) Change() diff.Change {
+	pos := m.NewModel.Pos.Or(m.New.Pos)
 	return diff.Change{
 		Rule: diff.ModelRenamed, Level: diff.ModelRenamed.Level, Breaks: diff.ModelRenamed.Breaks, Old: m.From, New: m.To,
-		Pos: m.NewModel.Pos.Or(m.New.Pos), Targets: []diff.Target{{Subject: m.OldModel.Name, Model: m.OldModel}},
+		Pos: pos, Anchor: pos, Side: diff.NewSide, Targets: []diff.Target{{Subject: m.OldModel.Name, Model: m.OldModel}},
 		Message: fmt.Sprintf("%s stood for the table %s, and now stands for %s.", quote(m.OldModel.Name), quote(m.From), quote(m.To)),
-		Remedy:  "Keep a view under the old name. Its consumers are asked to agree.",
+		Remedy:  "Keep a view under the old name, and leave the contract on that.",
 	}
 }

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,10 @@ func Check(m *contract.Model, t *schema.Table, dialect schema.Dialect) []Breach 
 	if t == nil {
 		return []Breach{{Facet: OfTable, Pos: m.Physical.Pos.Or(m.Pos)}}
 	}
-	c := &checker{model: m, table: t, dialect: dialect, promises: map[*contract.Field][]contract.Promise{}}
+	c := &checker{
+		model: m, table: t, dialect: dialect, column: columnFinder(t),
+		promises: map[*contract.Field][]contract.Promise{}, isBreached: map[promise]bool{},
+	}
 	for _, p := range m.Promises {
 		if f := m.Record().Lookup(p.Field); p.Field != "" && f != nil {
 			c.promises[f] = append(c.promises[f], p)
@@ -31,30 +35,31 @@ type checker struct {
 	model   *contract.Model
 	table   *schema.Table
 	dialect schema.Dialect
+	column  func(name string) *schema.Column
 	// promises has those of the model that are about one field.
-	promises map[*contract.Field][]contract.Promise
-	breaches []Breach
+	promises   map[*contract.Field][]contract.Promise
+	breaches   []Breach
+	isBreached map[promise]bool
+}
+
+// columnFinder returns Table.Column with an index, for those who look up every column of a wide table.
+func columnFinder(t *schema.Table) func(name string) *schema.Column {
+	exact, folded := map[string]*schema.Column{}, map[string]*schema.Column{}
+	for _, column := range slices.Backward(t.Columns) {
+		exact[column.Name], folded[strings.ToLower(column.Name)] = column, column
+	}
+	return func(name string) *schema.Column { return cmp.Or(exact[name], folded[strings.ToLower(name)]) }
 }
 
 // add keeps the first breach of each promise, which a contract may make in several ways.
 func (c *checker) add(b Breach) {
-	if b.Facet != OfKey || !slices.ContainsFunc(c.breaches, b.isSamePromise) {
-		c.breaches = append(c.breaches, b)
+	if p := b.promise(); !c.isBreached[p] {
+		c.breaches, c.isBreached[p] = append(c.breaches, b), true
 	}
-}
-
-// columnOf returns a field's column, or nil. In PostgreSQL, a rename that only changes letter case breaks queries as any other does.
-func (c *checker) columnOf(f *contract.Field) *schema.Column {
-	name := ColumnName(f)
-	column := c.table.Column(name)
-	if column != nil && c.dialect == schema.PostgreSQL && column.Name != name && slices.Contains(column.FormerNames, name) {
-		return nil
-	}
-	return column
 }
 
 func (c *checker) checkField(f *contract.Field) {
-	column := c.columnOf(f)
+	column := c.column(ColumnName(f))
 	about := Breach{Fields: []*contract.Field{f}, Pos: f.Pos, Column: column}
 	if column == nil {
 		about.Facet = OfColumn
@@ -158,7 +163,7 @@ func (c *checker) checkKey(b Breach, names []string, own *contract.Field) {
 	for _, name := range names {
 		b.Fields = append(b.Fields, c.model.Record().Lookup(name))
 	}
-	if slices.ContainsFunc(b.Fields, func(f *contract.Field) bool { return f == nil || c.columnOf(f) == nil }) {
+	if slices.ContainsFunc(b.Fields, func(f *contract.Field) bool { return f == nil || c.column(ColumnName(f)) == nil }) {
 		return
 	}
 	columns := b.columnNames()
@@ -172,6 +177,6 @@ func (c *checker) checkKey(b Breach, names []string, own *contract.Field) {
 	if c.table.IsView || c.table.Name == "" || c.table.IsOpen {
 		b.Proof = Unenforced
 	}
-	b.Column = c.table.Column(ColumnName(b.Fields[0]))
+	b.Column = c.column(ColumnName(b.Fields[0]))
 	c.add(b)
 }

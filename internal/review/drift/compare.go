@@ -12,53 +12,6 @@ import (
 	"github.com/countersign/countersign/internal/source/schema"
 )
 
-// A Subject is a model on both sides of a change. Old is nil for a new contract, and OldModel for a new model.
-type Subject struct {
-	Old, New           *contract.Contract
-	OldModel, NewModel *contract.Model
-}
-
-// SubjectsOf pairs the models of two versions of a contract, of which the old one may be nil.
-func SubjectsOf(old, next *contract.Contract) []Subject {
-	var subjects []Subject
-	for _, m := range next.Models {
-		if CanHaveSource(next, m) {
-			subjects = append(subjects, Subject{Old: old, New: next, OldModel: predecessorOf(m, old, next), NewModel: m})
-		}
-	}
-	return subjects
-}
-
-// SubjectsOfRelease is SubjectsOf for a further release, which stands beside its predecessor. That may be nil. A model with a table of its
-// own succeeds none.
-func SubjectsOfRelease(predecessor, release *contract.Contract) []Subject {
-	subjects := SubjectsOf(predecessor, release)
-	for i, s := range subjects {
-		if s.OldModel != nil && movesTable(s) {
-			subjects[i].OldModel = nil
-		}
-	}
-	return subjects
-}
-
-func predecessorOf(m *contract.Model, old, next *contract.Contract) *contract.Model {
-	if old == nil {
-		return nil
-	}
-	place, isTable := next.PlaceOf(m)
-	i := slices.IndexFunc(old.Models, func(other *contract.Model) bool { return other.Name == m.Name })
-	if i < 0 {
-		i = slices.IndexFunc(old.Models, func(other *contract.Model) bool {
-			former, _ := old.PlaceOf(other)
-			return isTable && former.Table == place.Table || len(old.Models) == 1 && len(next.Models) == 1
-		})
-	}
-	if i < 0 {
-		return nil
-	}
-	return old.Models[i]
-}
-
 // A Drift is a breach that a change brings about.
 type Drift struct {
 	Subject
@@ -77,10 +30,18 @@ type Drift struct {
 	Candidates []Binding
 }
 
-// An Unbinding is a source that a model is no longer held against.
+// An Unbinding is a table that a model is no longer held against.
 type Unbinding struct {
 	Subject
-	Source source.Source
+	From Binding
+}
+
+// Name returns the path of the table's source, with the table itself where that may have a namesake in another schema.
+func (u Unbinding) Name() string {
+	if u.From.Table.Namespace == "" {
+		return u.From.Source.Path
+	}
+	return FullName(u.From.Table) + " in " + u.From.Source.Path
 }
 
 // A Move is a model that stands for a table of another name than before. The queries of the old one break, whatever the contract says.
@@ -101,7 +62,9 @@ type Comparison struct {
 
 // Compare judges a change, given the survey that [Survey.After] has made of its new side.
 func Compare(ctx context.Context, after *Survey, subjects []Subject) (*Comparison, error) {
-	c := &comparer{before: after.earlier, after: after, edits: map[source.Source]sourceEdits{}}
+	c := &comparer{
+		before: after.earlier, after: after, edits: map[source.Source]sourceEdits{}, everMade: map[source.Source]map[string]bool{},
+	}
 	if err := after.agreeOnDialects(ctx); err != nil {
 		return nil, err
 	}
@@ -127,6 +90,8 @@ type comparer struct {
 	found         Comparison
 	// edits has those of the sources that have been compared by lines.
 	edits map[source.Source]sourceEdits
+	// everMade has, for new migrations, the names of the tables that any of their statements makes.
+	everMade map[source.Source]map[string]bool
 }
 
 // A succession is what has become of one table. Either side may lack its Table.
@@ -149,18 +114,18 @@ func (c *comparer) compareSubject(ctx context.Context, s Subject, doubts []schem
 		return err
 	}
 	var drifts []Drift
+	onBase, afterwards := migratedTruth(s.OldModel, old), migratedTruth(s.NewModel, next)
 	for _, one := range successions {
-		for _, d := range driftsOf(s, one) {
-			if d.Cause == SourceEdit || !isKeptByMigrations(d, next) {
-				drifts = addOnce(drifts, d)
-			}
-		}
+		drifts = append(drifts, slices.DeleteFunc(driftsOf(s, one), func(d Drift) bool {
+			return d.Cause == SourceEdit && onBase.confirms(d) || d.Cause != SourceEdit && afterwards.refutes(d)
+		})...)
 	}
+	drifts = onceEach(drifts)
 	if len(c.after.policy.SourcesOf(s.New, s.NewModel)) == 0 {
 		noteAmbiguity(drifts, old, next)
 	}
 	c.found.Drifts = append(c.found.Drifts, drifts...)
-	return c.noteDoubts(s, slices.Concat(old, next), doubts)
+	return c.noteDoubts(s, slices.Concat(old, next), successions, doubts)
 }
 
 func noteAmbiguity(drifts []Drift, old, next []Binding) {
@@ -171,27 +136,4 @@ func noteAmbiguity(drifts []Drift, old, next []Binding) {
 			}
 		}
 	}
-}
-
-// isKeptByMigrations reports whether the database keeps a promise of which only a description beside its migrations knows less.
-func isKeptByMigrations(d Drift, bindings []Binding) bool {
-	return d.Is.Source.Kind != source.Migrations && !AreAmbiguous(bindings) && slices.ContainsFunc(bindings, func(b Binding) bool {
-		return b.Source.Kind == source.Migrations && !breaches(b, d.NewModel, d.Breach)
-	})
-}
-
-func breaches(b Binding, m *contract.Model, breach Breach) bool {
-	return slices.ContainsFunc(Check(m, b.Table, b.Schema.Dialect), func(other Breach) bool { return other.includes(breach) })
-}
-
-// addOnce reports one edit once where several sources show it, as a migration and the dump do. The migration is what does it.
-func addOnce(drifts []Drift, d Drift) []Drift {
-	i := slices.IndexFunc(drifts, func(other Drift) bool { return other.isSamePromise(d.Breach) })
-	switch {
-	case i < 0:
-		return append(drifts, d)
-	case d.Proof < drifts[i].Proof, d.Proof == drifts[i].Proof && d.Is.Source.Kind == source.Migrations:
-		drifts[i] = d
-	}
-	return drifts
 }

@@ -4,7 +4,6 @@ package drift
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -74,12 +73,12 @@ func (c *comparer) doubtsOfEdits(ctx context.Context, side *Survey) ([]schema.Do
 }
 
 // noteDoubts keeps the doubts that could concern a model of the base, given its tables on both sides.
-func (c *comparer) noteDoubts(s Subject, bindings []Binding, doubts []schema.Doubt) error {
+func (c *comparer) noteDoubts(s Subject, bindings []Binding, successions []succession, doubts []schema.Doubt) error {
 	for _, d := range doubts {
 		if s.OldModel == nil || !c.concerns(d, s, bindings) {
 			continue
 		}
-		isShown, err := c.isShownByAny(d, bindings)
+		isShown, err := c.isShownByAny(d, successions)
 		if err != nil {
 			return err
 		}
@@ -88,18 +87,6 @@ func (c *comparer) noteDoubts(s Subject, bindings []Binding, doubts []schema.Dou
 		}
 	}
 	return nil
-}
-
-func (c *comparer) isShownByAny(d schema.Doubt, bindings []Binding) (bool, error) {
-	if !source.IsMigrationInCode(d.Pos.Path) {
-		return false, nil
-	}
-	for _, b := range bindings {
-		if isShown, err := c.showsMigration(b, d); isShown || err != nil {
-			return isShown, err
-		}
-	}
-	return false, nil
 }
 
 func (c *comparer) concerns(d schema.Doubt, s Subject, bindings []Binding) bool {
@@ -128,37 +115,4 @@ func (c *comparer) makesNamesake(d schema.Doubt, t *schema.Table) bool {
 		}
 	}
 	return false
-}
-
-// takesAway matches the operations of migrations in code after which a table or a column no longer has its name.
-var takesAway = regexp.MustCompile(`(?i)(remove|drop|rename|delete)_?(column|field|table|model|reference|belongs)`)
-
-// namedArgument matches a name in quotes, or a symbol of Ruby.
-var namedArgument = regexp.MustCompile(`['":](\w+)`)
-
-// showsMigration reports whether the change also edits the description from which a framework derives a migration in code. That is then
-// judged exactly. A dump such as schema.rb shows all that has run, while Python's models know nothing of raw SQL.
-func (c *comparer) showsMigration(b Binding, d schema.Doubt) (bool, error) {
-	if b.Source.Kind == source.Migrations || b.Source.Kind == source.Python && d.IsRawSQL {
-		return false, nil
-	}
-	edits, err := c.editsOf(b.Source)
-	if err != nil {
-		return false, err
-	}
-	if !takesAway.MatchString(d.Text) {
-		return slices.ContainsFunc(edits, func(file fileEdits) bool { return len(file.lines) > 0 }), nil
-	}
-	// What goes must be named in the edit too, which it is not in a description that is stale or badly merged.
-	var names []string
-	for _, column := range b.Table.Columns {
-		names = append(names, column.Name, strings.TrimSuffix(column.Name, "_id"))
-	}
-	isUnnamed := func(name string) bool { return !hasWord(d.Text, name) }
-	if names = slices.DeleteFunc(names, isUnnamed); len(names) == 0 {
-		for _, argument := range namedArgument.FindAllStringSubmatch(d.Text, -1) {
-			names = append(names, argument[1])
-		}
-	}
-	return slices.ContainsFunc(names, edits.mention), nil
 }

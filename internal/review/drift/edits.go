@@ -3,11 +3,14 @@ package drift
 // This file compares the files of a source by lines.
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
 	"github.com/countersign/countersign/internal/format/document"
 	"github.com/countersign/countersign/internal/source"
+	"github.com/countersign/countersign/internal/source/schema"
 	"github.com/countersign/countersign/internal/tree"
 	"github.com/countersign/countersign/internal/tree/merge"
 )
@@ -17,7 +20,18 @@ type sourceEdits []fileEdits
 
 type fileEdits struct {
 	path  string
-	lines []merge.EditedLine
+	lines []editedLine
+}
+
+type editedLine struct {
+	merge.EditedLine
+	// words are sorted, and in lower case.
+	words []string
+}
+
+func (l editedLine) has(word string) bool {
+	_, isThere := slices.BinarySearch(l.words, strings.ToLower(word))
+	return isThere
 }
 
 func (c *comparer) editsOf(src source.Source) (sourceEdits, error) {
@@ -37,17 +51,53 @@ func (c *comparer) editsOf(src source.Source) (sourceEdits, error) {
 		if err != nil {
 			return nil, err
 		}
-		edits = append(edits, fileEdits{name, merge.EditedLines(before, after)})
+		file := fileEdits{path: name}
+		for _, line := range merge.EditedLines(before, after) {
+			file.lines = append(file.lines, editedLine{line, schema.NamesIn(line.Text)})
+		}
+		edits = append(edits, file)
 	}
 	c.edits[src] = edits
 	return edits, nil
 }
 
-// mention reports whether any edited line has a word.
-func (edits sourceEdits) mention(word string) bool {
-	return slices.ContainsFunc(edits, func(file fileEdits) bool {
-		return slices.ContainsFunc(file.lines, func(line merge.EditedLine) bool { return hasWord(line.Text, word) })
-	})
+// ofTable returns the edited lines that lie within the declaration of a table, as it was for those that are removed and as it is for the
+// others.
+func (edits sourceEdits) ofTable(one succession) (lines []editedLine) {
+	for _, file := range edits {
+		wasWithin, isWithin := declaresIn(file.path, one.was), declaresIn(file.path, one.is)
+		for _, line := range file.lines {
+			if line.IsRemoved && wasWithin(line.Line) || !line.IsRemoved && isWithin(line.Line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+// declaresIn returns a test of whether a line of a file helps to declare a table. Each part of that, such as a mixin or an enum, is
+// taken to run until another table starts.
+func declaresIn(path string, b Binding) func(line int) bool {
+	isOwn := map[int]bool{}
+	note := func(pos contract.Position, isOfTable bool) {
+		if pos.Path == path {
+			isOwn[pos.Line] = isOwn[pos.Line] || isOfTable
+		}
+	}
+	if b.Table != nil {
+		for _, t := range b.Schema.Tables {
+			note(t.Pos, t == b.Table)
+		}
+		for _, column := range b.Table.Columns {
+			note(column.Pos, true)
+			note(column.ValuesPos, true)
+		}
+	}
+	starts := slices.Sorted(maps.Keys(isOwn))
+	return func(line int) bool {
+		after, _ := slices.BinarySearch(starts, line+1)
+		return after > 0 && isOwn[starts[after-1]]
+	}
 }
 
 // textOf returns no text for a file that is absent or too large.

@@ -32,17 +32,21 @@ func (c *comparer) follow(ctx context.Context, s Subject, old, next []Binding) (
 		if err != nil {
 			return nil, err
 		}
-		heir := slices.IndexFunc(unmatched, func(is Binding) bool { return c.mayTakeOver(s, was, is) })
+		isSquashed, err := c.isSquashed(ctx, was, next)
+		if err != nil {
+			return nil, err
+		}
+		heir := c.heirAmong(unmatched, s, was, isSquashed)
 		switch {
 		case now.Table != nil && !movesTable(s):
-			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was.Source})
+			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was})
 		case heir >= 0:
 			c.noteMove(s, was, unmatched[heir])
 			successions, unmatched = append(successions, succession{was, unmatched[heir]}), slices.Delete(unmatched, heir, heir+1)
-		case c.isCarriedOnByCompanion(was, next):
+		case isSquashed, c.isGivenUp(was, next):
 		case c.isToldOtherwise(s), !c.after.has(was.Source) && !isOfModels(was.Source):
 			// To delete or to hide migrations drops no table. Models are another matter, as their framework follows them.
-			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was.Source})
+			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was})
 		default:
 			successions = append(successions, succession{was, Binding{Source: now.Source, Schema: now.Schema}})
 		}
@@ -78,36 +82,55 @@ func movesTable(s Subject) bool {
 	return was.Table != is.Table || !slices.Equal(was.Schemas, is.Schemas) || isRespelled
 }
 
-// mayTakeOver reports whether a table can stand where one stood that is gone.
-func (c *comparer) mayTakeOver(s Subject, was, is Binding) bool {
-	switch {
-	case was.Table.Name == "":
-		return true
-	case was.Source == is.Source:
-		// Queries no longer find a table that lies in another schema or is spelled otherwise, even if the contract is vague enough to.
-		return movesTable(s) || !strings.EqualFold(was.Table.Name, is.Table.Name)
+// heirAmong returns the index of the table that stands where one stood that is gone, or -1. One of the same kind goes first.
+func (c *comparer) heirAmong(candidates []Binding, s Subject, was Binding, isSquashed bool) int {
+	mayTakeOver := func(is Binding) bool {
+		if was.Table.Name != "" && was.Source == is.Source {
+			// Queries no longer find a table that lies in another schema or is spelled otherwise, even if the contract is vague enough to.
+			return movesTable(s) || !strings.EqualFold(was.Table.Name, is.Table.Name)
+		}
+		// Models move freely between files. A table that migrations have dropped stays dropped, whatever else has its name.
+		return isOfModels(was.Source) && is.Source.Kind == was.Source.Kind || !c.after.has(was.Source) || isSquashed
 	}
-	// Models move freely between files. A table that migrations have dropped stays dropped, whatever else has its name.
-	return isOfModels(was.Source) && is.Source.Kind == was.Source.Kind || !c.after.has(was.Source) || c.isSquashed(was, is)
+	if i := slices.IndexFunc(candidates, func(is Binding) bool { return is.Source.Kind == was.Source.Kind && mayTakeOver(is) }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(candidates, mayTakeOver)
 }
 
-// isCarriedOnByCompanion reports whether a source only stops describing a table that another one beside it goes on making.
-func (c *comparer) isCarriedOnByCompanion(was Binding, next []Binding) bool {
-	return slices.ContainsFunc(next, func(is Binding) bool {
-		isGivenUp := was.Source.Kind != source.Migrations && !c.after.has(was.Source) && areCompanions(was.Source, is.Source)
-		return isGivenUp || c.isSquashed(was, is)
-	})
+func hasCompanion(was Binding, next []Binding) bool {
+	return slices.ContainsFunc(next, func(is Binding) bool { return areCompanions(was.Source, is.Source) })
 }
 
-// isSquashed reports whether the migration that made a table has given way to a dump beside it. That does not hold for migrations that
-// have merely moved, as a whole, to where they are not found.
-func (c *comparer) isSquashed(was, is Binding) bool {
+// isGivenUp reports whether a dump or the models of a table go, while another source beside them goes on making it.
+func (c *comparer) isGivenUp(was Binding, next []Binding) bool {
+	return was.Source.Kind != source.Migrations && !c.after.has(was.Source) && hasCompanion(was, next)
+}
+
+// isSquashed reports whether the migration that made a table has given way to a dump beside it. That does not hold where another
+// migration makes the table, or where all have merely moved to where they are not found.
+func (c *comparer) isSquashed(ctx context.Context, was Binding, next []Binding) (bool, error) {
 	_, isKept := c.after.files[was.Table.Pos.Path]
-	if was.Source.Kind != source.Migrations || isKept || !areCompanions(was.Source, is.Source) {
-		return false
+	if was.Source.Kind != source.Migrations || isKept || !hasCompanion(was, next) {
+		return false, nil
 	}
-	id := c.before.files[was.Table.Pos.Path].ID
-	return c.after.has(was.Source) || !slices.ContainsFunc(c.after.changed, func(name string) bool { return c.after.files[name].ID == id })
+	if !c.after.has(was.Source) {
+		id := c.before.files[was.Table.Pos.Path].ID
+		return !slices.ContainsFunc(c.after.changed, func(name string) bool { return c.after.files[name].ID == id }), nil
+	}
+	if c.everMade[was.Source] == nil {
+		made := map[string]bool{}
+		note := func(name string) bool {
+			made[name] = true
+			return false
+		}
+		err := was.Source.Trace(ctx, c.after.files, c.after.dialect, func(_ schema.Statement, db schema.Database) { db.Tables(note) })
+		if err != nil {
+			return false, err
+		}
+		c.everMade[was.Source] = made
+	}
+	return !c.everMade[was.Source][was.Table.Name], nil
 }
 
 // isToldOtherwise reports whether the change edits what the policy's sources say of a model.

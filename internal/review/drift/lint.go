@@ -39,10 +39,11 @@ func (s *Survey) Lint(ctx context.Context, c *contract.Contract) (paths []string
 
 func lintModel(subject Subject, bindings []Binding) (warnings []contract.Problem) {
 	var drifts []Drift
+	migrated := migratedTruth(subject.NewModel, bindings)
 	for _, b := range bindings {
 		for _, d := range driftsOf(subject, succession{is: b}) {
-			if d.Proof == Contradicted && !isKeptByMigrations(d, bindings) {
-				drifts = addOnce(drifts, d)
+			if d.Proof == Contradicted && !migrated.refutes(d) {
+				drifts = append(drifts, d)
 			}
 		}
 		for _, doubt := range b.Schema.Doubts {
@@ -51,7 +52,7 @@ func lintModel(subject Subject, bindings []Binding) (warnings []contract.Problem
 			}
 		}
 	}
-	for _, d := range drifts {
+	for _, d := range onceEach(drifts) {
 		p := d.Problem("")
 		p.Warning = true
 		warnings = append(warnings, p)

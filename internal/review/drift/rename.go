@@ -44,10 +44,11 @@ func heirsOfTable(was Binding, now *schema.Schema) (renamed string, alike []stri
 
 // heirsOfColumn returns the name to which statements have renamed a column, and those of the new columns that have its type and nulls.
 func heirsOfColumn(was, is *schema.Table, name string) (renamed string, alike []string) {
-	gone := was.Column(name)
+	former := columnFinder(was)
+	gone := former(name)
 	for _, column := range is.Columns {
 		switch {
-		case gone == nil || was.Column(column.Name) != nil && was.Column(column.Name) != gone:
+		case gone == nil || former(column.Name) != nil:
 		case slices.Contains(column.FormerNames, gone.Name):
 			renamed = column.Name
 		case column.Type == gone.Type && column.Nulls == gone.Nulls:

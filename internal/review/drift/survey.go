@@ -270,16 +270,3 @@ func (made *madeSchema) tablesAt(place contract.Place) []*schema.Table {
 	}
 	return made.byName[place.Table]
 }
-
-// AreAmbiguous reports whether bindings may be of different tables.
-func AreAmbiguous(bindings []Binding) bool {
-	return slices.ContainsFunc(bindings, func(b Binding) bool {
-		return b.Table != bindings[0].Table && !areCompanions(b.Source, bindings[0].Source)
-	})
-}
-
-// areCompanions reports whether two sources describe one database. They do if they are of two kinds and lie side by side, as Prisma's
-// schema and its migrations do.
-func areCompanions(a, b source.Source) bool {
-	return a.Kind != b.Kind && (tree.IsBelow(a.Path, path.Dir(b.Path)) || tree.IsBelow(b.Path, path.Dir(a.Path)))
-}

@@ -36,7 +36,7 @@ func (d Drift) foundType() string {
 func (d Drift) Problem(version string) contract.Problem {
 	p := contract.Problem{Code: contract.SourceDrift, Key: d.key(), Pos: d.Culprit.Or(d.Pos)}
 	if d.Cause != SourceEdit {
-		p.Message = fmt.Sprintf("The contract promises %s, but %s.", d.promise(), d.fact())
+		p.Message = fmt.Sprintf("The contract promises %s, but %s.", d.promised(), d.fact())
 		p.Remedy = fmt.Sprintf("Change the source, or %s.", d.edit())
 		p.Warning = d.Cause == Arrival || d.Proof != Contradicted || d.isInDoubt()
 		if d.Cause == Arrival && d.Column != nil {
@@ -164,8 +164,8 @@ func (d Drift) promiseAfterEvent() string {
 	return "that it is"
 }
 
-// promise names the promise by itself.
-func (d Drift) promise() string {
+// promised names the promise by itself.
+func (d Drift) promised() string {
 	subject := quote(d.subject())
 	switch d.Facet {
 	case OfTable:
@@ -226,6 +226,10 @@ func (d Drift) edit() string {
 	if d.Facet == OfTable {
 		if d.newSchema() != "" {
 			return fmt.Sprintf("give %s the schema %s", quote(d.NewModel.Name), quote(d.newSchema()))
+		}
+		if d.NewName != "" && !d.IsNameGuessed && d.NewModel.Unnamed {
+			// Such a model goes by the contract's id, which its consumers have declared.
+			return "set " + quote("table: "+d.NewName)
 		}
 		return d.editOfName(d.NewModel.Element)
 	}

@@ -55,8 +55,16 @@ func DoubtsOfCode(name, text string) []schema.Doubt {
 	if isStructured(name) {
 		return doubtsOfChangelog(name, text)
 	}
-	return doubtsOfProgram(name, text)
+	doubts := doubtsOfProgram(name, text)
+	if squashes.MatchString(text) {
+		// Its operations have run already, and any new one shows in the models. Raw SQL would not.
+		return slices.DeleteFunc(doubts, func(d schema.Doubt) bool { return !d.IsRawSQL })
+	}
+	return doubts
 }
+
+// squashes matches a migration of Django that stands for several earlier ones.
+var squashes = regexp.MustCompile(`(?m)^\s+replaces\s*=\s*[\[(]`)
 
 // doubtOfTouching names all that a migration in code mentions, since it may add columns that the SQL knows nothing of.
 func doubtOfTouching(name, text string) schema.Doubt {
