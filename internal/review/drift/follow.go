@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/source"
 	"github.com/countersign/countersign/internal/source/schema"
+	"github.com/countersign/countersign/internal/tree"
 )
 
 // follow pairs the tables that a model stood for with those that it stands for now, and notes those that it is only unbound from.
@@ -20,7 +21,8 @@ func (c *comparer) follow(ctx context.Context, s Subject, old, next []Binding) (
 	var left []Binding
 	unmatched := slices.Clone(next)
 	for _, was := range old {
-		i := slices.IndexFunc(unmatched, func(is Binding) bool { return is.Source == was.Source && isSameTable(is.Table, was.Table) })
+		isSame := func(is Binding) bool { return isSameSource(is.Source, was.Source) && isSameTable(is.Table, was.Table) }
+		i := slices.IndexFunc(unmatched, isSame)
 		if i < 0 {
 			left = append(left, was)
 			continue
@@ -63,6 +65,11 @@ func (c *comparer) noteMove(s Subject, was, is Binding) {
 	if !isKnown && was.Table.Name != "" && is.Table.Name != "" && FullName(was.Table) != FullName(is.Table) {
 		c.found.Moves = append(c.found.Moves, Move{s, FullName(was.Table), FullName(is.Table)})
 	}
+}
+
+// isSameSource also holds where a file of models has become one of several in its folder, or the last.
+func isSameSource(a, b source.Source) bool {
+	return a == b || a.Kind == b.Kind && isOfModels(a) && (tree.IsBelow(a.Path, b.Path) || tree.IsBelow(b.Path, a.Path))
 }
 
 func isSameTable(a, b *schema.Table) bool {

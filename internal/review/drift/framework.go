@@ -35,6 +35,7 @@ func (c *comparer) isShownByAny(d schema.Doubt, successions []succession) (bool,
 var (
 	// takesAway matches the operations after which a table or a column no longer has its name.
 	takesAway = regexp.MustCompile(`(?i)(remove|drop|rename|delete)_?(column|field|table|model|reference|belongs)`)
+	ofTable   = regexp.MustCompile(`(?i)(drop|rename)_?table`)
 	// namedArgument matches a name in quotes, or a symbol of Ruby.
 	namedArgument = regexp.MustCompile(`['":](\w+)`)
 )
@@ -61,8 +62,11 @@ func (one succession) shows(operation schema.Doubt, edited []editedLine) bool {
 	if !takesAway.MatchString(operation.Text) {
 		return len(edited) > 0 || !slices.EqualFunc(one.was.Table.UniqueKeys, one.is.Table.UniqueKeys, slices.Equal)
 	}
-	// A field may have another name than its column, or get one.
 	if len(names) == 0 {
+		if one.is.Source.Kind != source.Python && !ofTable.MatchString(operation.Text) {
+			return true // the table has no such column, as where one migration removes what another has added
+		}
+		// A model may have another name than its table, and a field another than its column.
 		for _, argument := range namedArgument.FindAllStringSubmatch(operation.Text, -1) {
 			names = append(names, argument[1])
 		}
