@@ -170,7 +170,7 @@ func (c *checker) checkKey(b Breach, names []string, own *contract.Field) {
 	isWithin := func(key []string) bool {
 		return len(key) > 0 && !slices.ContainsFunc(key, func(name string) bool { return !slices.Contains(columns, strings.ToLower(name)) })
 	}
-	if isWithin(c.table.PrimaryKey) || slices.ContainsFunc(c.table.UniqueKeys, isWithin) {
+	if isWithin(c.table.PrimaryKey) || slices.ContainsFunc(slices.Concat(c.table.UniqueKeys, c.table.ImpliedKeys), isWithin) {
 		return
 	}
 	// Neither a view nor a class that only validates rows can declare a key.

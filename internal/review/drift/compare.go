@@ -117,7 +117,8 @@ func (c *comparer) compareSubject(ctx context.Context, s Subject, doubts []schem
 	onBase, afterwards := migratedTruth(s.OldModel, old), migratedTruth(s.NewModel, next)
 	for _, one := range successions {
 		drifts = append(drifts, slices.DeleteFunc(driftsOf(s, one), func(d Drift) bool {
-			return d.Cause == SourceEdit && onBase.confirms(d) || d.Cause != SourceEdit && afterwards.refutes(d)
+			isOfFurtherTable := d.Cause == Arrival && one.was.Table == nil && len(old) > 0
+			return isOfFurtherTable || d.Cause == SourceEdit && onBase.confirms(d) || d.Cause != SourceEdit && afterwards.refutes(d)
 		})...)
 	}
 	drifts = onceEach(drifts)

@@ -47,6 +47,9 @@ func (one succession) shows(operation schema.Doubt, edited []editedLine) bool {
 		return true
 	}
 	words := editedLine{words: schema.NamesIn(operation.Text)}
+	if one.was.Table.Class != one.is.Table.Class && words.has(one.is.Table.Class) {
+		return true
+	}
 	var names []string
 	for _, was := range one.was.Table.Columns {
 		name := strings.TrimSuffix(was.Name, "_id")

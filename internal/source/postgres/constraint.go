@@ -33,6 +33,8 @@ type constraint struct {
 	labels []string
 	// isUnique is set for a unique index. isPartial is set if that has a condition or an expression, and so is no key.
 	isUnique, isPartial bool
+	// implied has the columns that such an index keeps unique all the same.
+	implied []*column
 	// lists has what a check allows in each of the columns for which it lists that.
 	lists []valueList
 	// needs has all that it uses apart from columns.
@@ -55,6 +57,9 @@ func (c *constraint) copyFor(r *relation) *constraint {
 		clone.name = c.name
 	}
 	clone.columns = r.columnsNamed(columnNames(c.columns))
+	if c.implied != nil {
+		clone.implied = r.columnsNamed(columnNames(c.implied))
+	}
 	for _, list := range c.lists {
 		list.column = r.column(list.column.name)
 		if list.column != nil {
@@ -273,6 +278,9 @@ func (d *database) createIndex(s *ast.IndexStmt) {
 	}
 	c := &constraint{name: s.Idxname, table: r, isUnique: s.Unique}
 	d.describeIndex(c, s.IndexParams, included, s.WhereClause)
+	if c.isUnique && c.isPartial {
+		c.implied = impliedKey(r, s.IndexParams, s.WhereClause)
+	}
 	d.attach(c)
 	if s.Relation.Inh {
 		d.passOn(c)

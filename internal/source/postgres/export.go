@@ -44,6 +44,11 @@ func (r *relation) export() *schema.Table {
 			others = append(others, columnNames(columns))
 		}
 	}
+	for _, c := range r.constraints {
+		if c.implied != nil {
+			t.ImpliedKeys = append(t.ImpliedKeys, columnNames(c.implied))
+		}
+	}
 	for _, names := range others {
 		isSame := func(other []string) bool { return slices.Equal(names, other) }
 		if !isSame(t.PrimaryKey) && !slices.ContainsFunc(t.UniqueKeys, isSame) {

@@ -51,6 +51,8 @@ type Table struct {
 	PrimaryKey []string
 	// UniqueKeys are the other sets of columns in which no two rows agree. An index with a condition or an expression is none.
 	UniqueKeys [][]string
+	// ImpliedKeys are sets of columns that such an index keeps unique all the same, as one on lower(email) does.
+	ImpliedKeys [][]string
 	// Uses has, in lower case, the names of the other things whose change can alter the table: its enums and domains, the indexes behind
 	// its keys, its parents, and the tables below a view.
 	Uses []string
