@@ -5,6 +5,7 @@
 //  1. Load (sides.go, change.go) reads both sides of the change, its policies and the consumers that are declared for it.
 //     The dbt models that the change reaches get the columns of their SQL (model_*.go).
 //  2. Compare (compare.go) pairs old contracts with new ones, and makes a graded [Finding] of each pair.
+//     It also compares the sources of their tables (sources.go).
 //  3. The checks (check.go, and a file check_*.go for each) are functions of the change and its findings.
 //     Each returns problems, requests for approval and waits, and none sees what another has returned.
 //  4. Assemble (assemble.go) joins those into an [Assessment], and finds the people who can approve.

@@ -39,6 +39,10 @@ func (c *comparer) follow(ctx context.Context, s Subject, old, next []Binding) (
 			return nil, err
 		}
 		heir := c.heirAmong(unmatched, s, was, isSquashed)
+		// Of an application that runs on several databases, no database's table succeeds another's.
+		if heir >= 0 && len(next) > 1 && unmatched[heir].Schema.Dialect != was.Schema.Dialect {
+			heir = -1
+		}
 		switch {
 		case now.Table != nil && !movesTable(s):
 			c.found.Unbindings = append(c.found.Unbindings, Unbinding{s, was})
@@ -89,7 +93,8 @@ func movesTable(s Subject) bool {
 	return was.Table != is.Table || !slices.Equal(was.Schemas, is.Schemas) || isRespelled
 }
 
-// heirAmong returns the index of the table that stands where one stood that is gone, or -1. One of the same kind goes first.
+// heirAmong returns the index of the table that stands where one stood that is gone, or -1. One of the same kind and dialect
+// goes first.
 func (c *comparer) heirAmong(candidates []Binding, s Subject, was Binding, isSquashed bool) int {
 	mayTakeOver := func(is Binding) bool {
 		if was.Table.Name != "" && was.Source == is.Source {
@@ -99,7 +104,10 @@ func (c *comparer) heirAmong(candidates []Binding, s Subject, was Binding, isSqu
 		// Models move freely between files. A table that migrations have dropped stays dropped, whatever else has its name.
 		return isOfModels(was.Source) && is.Source.Kind == was.Source.Kind || !c.after.has(was.Source) || isSquashed
 	}
-	if i := slices.IndexFunc(candidates, func(is Binding) bool { return is.Source.Kind == was.Source.Kind && mayTakeOver(is) }); i >= 0 {
+	isAlike := func(is Binding) bool {
+		return is.Source.Kind == was.Source.Kind && is.Schema.Dialect == was.Schema.Dialect && mayTakeOver(is)
+	}
+	if i := slices.IndexFunc(candidates, isAlike); i >= 0 {
 		return i
 	}
 	return slices.IndexFunc(candidates, mayTakeOver)
