@@ -26,10 +26,8 @@ func checkDrift(ctx context.Context, c *change, compared *comparison) (outcome, 
 			return outcome{}, err
 		}
 		found.problems = append(found.problems, p)
-		if d.Candidates != nil {
-			found.note(drift.Ambiguity(d.New, d.NewModel, d.Candidates))
-		}
 	}
+	found.note(result.Ambiguities...)
 	for _, fault := range result.Faults {
 		if !slices.ContainsFunc(result.Doubts, func(d drift.Doubt) bool { return d.Pos == fault.Pos }) {
 			found.note(drift.Fault(fault))

@@ -26,8 +26,6 @@ type Drift struct {
 	IsNameGuessed bool
 	// Culprit is the line of the source that has done it. It is zero where there is none to point at.
 	Culprit contract.Position
-	// Candidates has all the tables that the model may stand for, where that is ambiguous.
-	Candidates []Binding
 }
 
 // An Unbinding is a table that a model is no longer held against.
@@ -56,6 +54,8 @@ type Comparison struct {
 	Doubts     []Doubt
 	Unbindings []Unbinding
 	Moves      []Move
+	// Ambiguities are the warnings about the models that are new or drift, and that several tables could be meant by.
+	Ambiguities []contract.Problem
 	// Faults are the parts of the edited files that do not parse.
 	Faults []schema.Doubt
 }
@@ -122,19 +122,20 @@ func (c *comparer) compareSubject(ctx context.Context, s Subject, doubts []schem
 		})...)
 	}
 	drifts = onceEach(drifts)
-	if len(c.after.policy.SourcesOf(s.New, s.NewModel)) == 0 {
-		noteAmbiguity(drifts, old, next)
+	if len(drifts) > 0 || s.OldModel == nil {
+		c.noteAmbiguity(s, old, next)
 	}
 	c.found.Drifts = append(c.found.Drifts, drifts...)
 	return c.noteDoubts(s, slices.Concat(old, next), successions, doubts)
 }
 
-func noteAmbiguity(drifts []Drift, old, next []Binding) {
-	for _, candidates := range [][]Binding{next, old} {
-		for i := range drifts {
-			if AreAmbiguous(candidates) {
-				drifts[i].Candidates = candidates
-			}
-		}
+// noteAmbiguity goes by the old tables first, since one of those may be what is gone.
+func (c *comparer) noteAmbiguity(s Subject, old, next []Binding) {
+	candidates := next
+	if AreAmbiguous(old) {
+		candidates = old
+	}
+	if AreAmbiguous(candidates) && len(c.after.policy.SourcesOf(s.New, s.NewModel)) == 0 {
+		c.found.Ambiguities = append(c.found.Ambiguities, Ambiguity(s.New, s.NewModel, candidates))
 	}
 }
