@@ -29,9 +29,9 @@ func (i *Inventory) FindQueries(ctx context.Context, p *policy.Policy) error {
 	if err != nil {
 		return err
 	}
-	binder := consumers.NewBinder(i.contracts())
+	binder, isMigration := consumers.NewBinder(i.contracts()), migrationsIn(i.Files.Tree())
 	for _, q := range queries {
-		if p.Ignore.Match(q.Path) {
+		if p.Ignore.Match(q.Path) || isMigration(q.Path) {
 			continue
 		}
 		for _, c := range q.contracts() {

@@ -23,8 +23,8 @@ type readerFinder struct {
 	change     *change
 	binder     func() *consumers.Binder
 	codeOwners func() (CodeOwners, error)
-	// makesTables tells the migrations and dumps, whose backfills have run and whose views are the producer's own.
-	makesTables func() func(name string) bool
+	// isMigration tells the files that are no readers, whatever they read.
+	isMigration func() func(name string) bool
 	// onBase and afterMerge resolve this repository's queries. They know no columns of contracts, so a star stays one.
 	onBase, afterMerge func() *lineage.Reader
 
@@ -46,7 +46,7 @@ func newReaderFinder(c *change) *readerFinder {
 		change:      c,
 		binder:      sync.OnceValue(func() *consumers.Binder { return consumers.NewBinder(c.oldContracts) }),
 		codeOwners:  sync.OnceValues(func() (CodeOwners, error) { return ReadCodeOwners(c.in.governingTree()) }),
-		makesTables: sync.OnceValue(func() func(string) bool { return partsOfSources(c.sides.afterFiles) }),
+		isMigration: sync.OnceValue(func() func(string) bool { return migrationsIn(c.sides.afterFiles) }),
 		onBase:      onBase,
 		afterMerge:  sync.OnceValue(func() *lineage.Reader { return readerOf(c.sides.afterFiles, onBase()) }),
 		elsewhere:   map[string][]consumers.Reading{}, indexedPaths: map[string][]string{},
@@ -162,7 +162,7 @@ func (rf *readerFinder) inFiles(
 ) ([]consumers.Reader, error) {
 	p := rf.change.policy
 	queries, err := resolve(ctx, resolver, slices.DeleteFunc(paths, func(name string) bool {
-		return p.Ignore.Match(name) || rf.makesTables()(name)
+		return p.Ignore.Match(name) || rf.isMigration()(name)
 	}))
 	if err != nil || len(queries) == 0 {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -68,13 +69,16 @@ func haveSources(contracts []*contract.Contract) bool {
 	return slices.ContainsFunc(contracts, func(c *contract.Contract) bool { return len(drift.SubjectsOf(nil, c)) > 0 })
 }
 
-// partsOfSources returns a test of whether a file belongs to the migrations or a dump of a tree.
-func partsOfSources(files tree.Tree) func(name string) bool {
-	sources := source.Find(files)
+// migrationsIn returns a test of whether a file of a tree is a migration. What it reads was read once, when it ran.
+func migrationsIn(files tree.Tree) func(name string) bool {
+	sources := slices.DeleteFunc(source.Find(files), func(s source.Source) bool { return s.Kind != source.Migrations })
 	return func(name string) bool {
-		return slices.ContainsFunc(sources, func(s source.Source) bool { return s.MayDependOn(name) && s.Kind != source.Python })
+		return saysMigration.MatchString(name) && slices.ContainsFunc(sources, func(s source.Source) bool { return s.MayDependOn(name) })
 	}
 }
+
+// saysMigration keeps numbered reports, and the queries that a changelog merely could include, from being taken for migrations.
+var saysMigration = regexp.MustCompile(`(?i)migrat|changelog|drizzle/|(^|/)V\d[^/]*__|\.up\.sql$`)
 
 // compareSources judges the sources on the two sides of a change, given how its contracts are paired.
 func compareSources(ctx context.Context, c *change, pairs *match.Set[*contract.Contract]) (*drift.Comparison, error) {
