@@ -38,9 +38,13 @@ policy is read from that branch. Approvals are named, but cannot be seen from he
 			return o.finish(cmd, a)
 		},
 	}
-	cmd.Flags().StringVar(&base, "base", "", "compare with this `REF` (default: $GITHUB_BASE_REF, origin/HEAD, main or master)")
+	addBase(cmd, &base)
 	o.addAll(cmd)
 	return cmd
+}
+
+func addBase(cmd *cobra.Command, base *string) {
+	cmd.Flags().StringVar(base, "base", "", "compare with this `REF` (default: $GITHUB_BASE_REF, origin/HEAD, main or master)")
 }
 
 func check(ctx context.Context, ref string, o *options) (*review.Assessment, error) {

@@ -63,6 +63,7 @@ Start with "countersign demo", which needs no set-up.`,
 	}{
 		{"To get started:", []*cobra.Command{stoppingGracefully(newDemo()), newInit(), newImport(), newReplay()}},
 		{"For contracts:", []*cobra.Command{newCheck(), newDiff(), newLint(), newLineage(), newRules(), newDocs(), newExport()}},
+		{"To edit a contract:", []*cobra.Command{newBump(), newDeprecate()}},
 		{"For data:", []*cobra.Command{newValidate()}},
 		{"For the app:", []*cobra.Command{stoppingGracefully(newServe()), newDoctor(), newPending(), newAudit()}},
 	} {

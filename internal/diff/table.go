@@ -31,13 +31,13 @@ var (
 	FieldRemoved = define(Rule{
 		ID: "field-removed", Level: major, Breaks: forward,
 		Summary:   "A field is gone.",
-		Remedy:    "Keep it, marked as deprecated, until its consumers have moved.",
+		Remedy:    "Keep it, marked with `countersign deprecate`, until its consumers have moved.",
 		Migration: "Stop reading it.",
 	})
 	FieldRenamed = define(Rule{
 		ID: "field-renamed", Level: major, Breaks: full,
 		Summary:   "A field has another name, in the contract or in the warehouse.",
-		Remedy:    "Add the new field, write both, deprecate the old one, and remove it later.",
+		Remedy:    "Add the new field, write both, mark the old one with `countersign deprecate`, and remove it later.",
 		Migration: "Read it under its new name.",
 	})
 	FieldAddedRequired = define(Rule{
@@ -49,13 +49,13 @@ var (
 	TypeChanged = define(Rule{
 		ID: "type-changed", Level: major, Breaks: full,
 		Summary:   "A type is neither a wider nor a narrower form of the old one.",
-		Remedy:    "Add a field of the new type, write both, deprecate the old one, and remove it later.",
+		Remedy:    "Add a field of the new type, write both, mark the old one with `countersign deprecate`, and remove it later.",
 		Migration: "Convert what you have stored, and read the new type.",
 	})
 	TypeNarrowed = define(Rule{
 		ID: "type-narrowed", Level: major, Breaks: backward,
 		Summary:   "A type holds fewer values: it has less length, precision or width.",
-		Remedy:    "Add a field of the new type, write both, deprecate the old one, and remove it later.",
+		Remedy:    "Add a field of the new type, write both, mark the old one with `countersign deprecate`, and remove it later.",
 		Migration: "Check that what you write or have stored still fits.",
 	})
 	FieldBecameNullable = define(Rule{

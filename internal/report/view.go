@@ -87,6 +87,8 @@ type changeView struct {
 type problemView struct {
 	Code                   contract.Code
 	Place, Message, Remedy string
+	// IsBumpable is set where the command bump carries out the remedy. The headline leaves that out.
+	IsBumpable bool
 	// Location is for terminals.
 	Location      string
 	SuggestedText []string
@@ -270,7 +272,7 @@ func location(pos contract.Position) string {
 
 func (v *view) addProblem(p joinedProblem) {
 	pv := problemView{
-		SuggestedText: p.Draft, Code: p.Code, Message: p.Message, Remedy: p.Remedy, Others: p.others,
+		SuggestedText: p.Draft, Code: p.Code, Message: p.Message, Remedy: p.Remedy, Others: p.others, IsBumpable: p.Fix != nil,
 		Place: fmt.Sprintf("%s, line %d", contract.Quote(p.Pos.Path), p.Pos.Line), Location: location(p.Pos),
 	}
 	pv.Reliants = mapAll(p.Reliants, newReliantView)
