@@ -39,7 +39,8 @@ func TestEncodingAndLineEndsStay(t *testing.T) {
 			"    deprecated: true\n    sunset: \"2099-03-01\"\n  id: int"
 	)
 	for _, codec := range []encoding.Encoding{
-		encoding.Nop, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+		encoding.Nop, unicode.UTF8BOM,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 			encode := func(s string) []byte {

@@ -75,7 +75,8 @@ func ambiguous(name string, a, b Target) error {
 		a.Name, b.Name = a.contract.Label()+"."+a.Path, b.contract.Label()+"."+b.Path
 	}
 	if a.Name == b.Name {
-		return fmt.Errorf("%s is defined on line %d and on line %d; mark it by hand", contract.Quote(name), a.Field.Pos.Line, b.Field.Pos.Line)
+		return fmt.Errorf("%s is defined on line %d and on line %d; mark it by hand",
+			contract.Quote(name), a.Field.Pos.Line, b.Field.Pos.Line)
 	}
 	return fmt.Errorf("%s means several fields; name one, such as %s or %s",
 		contract.Quote(name), contract.Quote(a.Name), contract.Quote(b.Name))
