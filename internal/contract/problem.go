@@ -70,6 +70,8 @@ const (
 	UnreadableFile     Code = "unreadable-file"
 	DuplicateKey       Code = "duplicate-key"
 	DuplicateName      Code = "duplicate-name"
+	MisspeltKey        Code = "misspelt-key"
+	ImpossibleBounds   Code = "impossible-bounds"
 	InvalidValue       Code = "invalid-value"
 	DanglingReference  Code = "dangling-reference"
 	Unsupported        Code = "unsupported"

@@ -33,6 +33,8 @@ type File struct {
 	Products  []contract.Product
 	// Problems are the faults that did not stop the reading.
 	Problems []contract.Problem
+	// Slips are warnings that only lint shows.
+	Slips []contract.Problem
 	// Fault, if set, is the problem that stopped the reading. Then there are no contracts.
 	Fault *contract.Problem
 	// Outlines are the names and consumers of the contracts in a file that is refused for its encoding.
@@ -174,7 +176,7 @@ func (f *File) readContracts(src *format.Source, formats []format.Format) error 
 	if len(f.Contracts) == 0 {
 		return nil
 	}
-	f.Problems = src.Problems
+	f.Problems, f.Slips = src.Problems, src.Slips
 	// A document beside a contract may well belong to it.
 	for _, doc := range src.Unclaimed() {
 		trait := yamlcontract.TraitOf(contract.Opaque, "further document", document.Entry{Pos: doc.Pos, Value: doc})

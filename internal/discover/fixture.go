@@ -157,7 +157,7 @@ func (f *File) faults() []contract.Problem {
 func (f *File) setAsideTemplate(t tree.Tree) error {
 	fault, err := f.faultOfTemplate(t)
 	if fault != nil {
-		f.Contracts, f.Problems, f.Fault, f.Plausible = nil, nil, fault, false
+		f.Contracts, f.Problems, f.Slips, f.Fault, f.Plausible = nil, nil, nil, fault, false
 	}
 	return err
 }

@@ -16,6 +16,8 @@ type Source struct {
 	Data     []byte
 	Language Language
 	Problems []contract.Problem
+	// Slips are warnings that only lint shows.
+	Slips    []contract.Problem
 	Inputs   Inputs
 	Products []contract.Product
 	// Recognised is set once a format has claimed the file or one of its documents, even if it found no contract there.

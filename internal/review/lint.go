@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/internal/policy"
 	"github.com/countersign/countersign/internal/review/approval"
 	"github.com/countersign/countersign/internal/review/consumers"
+	"github.com/countersign/countersign/internal/review/slip"
 	"github.com/countersign/countersign/internal/tree"
 )
 
@@ -86,6 +87,7 @@ func (l *linter) lintFiles(ctx context.Context, files []*discover.File) error {
 			l.found.note(*f.Fault)
 		}
 		l.found.note(f.Problems...)
+		l.found.note(slip.InOrder(f.Slips)...)
 	}
 	for _, c := range l.withoutCopies() {
 		if err := ctx.Err(); err != nil {
@@ -102,6 +104,7 @@ func (l *linter) lintContract(c *contract.Contract) {
 	if _, isOrdered := contract.ParseVersion(c.Version.Value); !isOrdered && c.Version.Value != "" {
 		l.found.note(invalidVersion(c.Version))
 	}
+	l.found.note(slip.Find(c)...)
 	l.warnOfFlaws(exampleFlaws, l.inspector.budget.Examples(c), c.Pos)
 	f := &Finding{New: c}
 	for _, consumer := range l.consumers.Of(c) {

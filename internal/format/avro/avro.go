@@ -67,6 +67,7 @@ func readDocument(src *format.Source, doc *document.Node) ([]*contract.Contract,
 		f.checkDefaults()
 		src.Report(f.problems...)
 	}
+	own.checkSpelling(src)
 	b := modelBuilder{yamlcontract.NewReader(src, doc, yamlcontract.Style{})}
 	contracts := b.contracts(own)
 	return contracts, b.reader.Err()

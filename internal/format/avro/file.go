@@ -24,6 +24,8 @@ type file struct {
 	// namedTypes are the file's records, enums and fixeds in the order of its text, and byName indexes them by full name.
 	namedTypes []*schema
 	byName     map[string]*schema
+	// objects are the schemas that are written as objects, and so can have attributes.
+	objects []*schema
 	// references are the uses of names, which linking resolves.
 	references []*schema
 	// uncheckedFields are waiting for checkDefaults.

@@ -31,6 +31,7 @@ func ReadHosted(src *format.Source, r *yamlcontract.Reader, n *document.Node, m 
 		f.checkDefaults()
 		src.Report(f.problems...)
 	}
+	own.checkSpelling(src)
 	m.Root, m.Judge = modelBuilder{r}.unnamedField(own.main), own.main
 	return r.Err()
 }

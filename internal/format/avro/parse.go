@@ -79,6 +79,7 @@ func (f *file) parseObject(s *schema, n *document.Node, typeName, namespace stri
 	default:
 		f.parseTypeName(s, typeName, namespace)
 	}
+	f.objects = append(f.objects, s)
 	logicalKeys := s.parseLogicalType(n)
 	s.attributes = slices.DeleteFunc(slices.Clone(n.Entries()), func(e document.Entry) bool {
 		return e.Key == "type" || slices.Contains(structuralKeys[s.kind], e.Key) || slices.Contains(logicalKeys, e.Key)

@@ -31,6 +31,7 @@ func (r *reader) readConstraint(m *contract.Model, column *contract.Field, n *do
 	}
 	for _, e := range n.Entries() {
 		if !slices.Contains(constraintKeys, e.Key) {
+			r.src.CheckSpelling(constraintLexicon, e)
 			holder.Traits = append(holder.Traits, yamlcontract.TraitOf(contract.Metadata, e.Key+" of the "+kind+" constraint", e))
 		}
 	}

@@ -40,6 +40,10 @@ func (r *reader) contracts() ([]*contract.Contract, error) {
 		return nil, nil
 	}
 	versions := r.model.Exact("versions").Value.Items()
+	r.checkSpelling(r.model)
+	for _, version := range versions {
+		r.checkSpelling(version)
+	}
 	if len(versions) == 0 {
 		versions = []*document.Node{nil}
 	}

@@ -35,6 +35,7 @@ func (r *reader) readTests(owner *document.Node) []contract.Promise {
 	for _, n := range listsOf(owner, testKeys...) {
 		t := newTest(n, inherited)
 		for key, e := range t.unread {
+			r.src.CheckSpelling(testLexicon, e)
 			if key == "warn_if" || !slices.Contains(testRemarks, key) {
 				t.unread[key] = r.project.inProduction(e)
 			}

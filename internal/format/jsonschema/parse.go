@@ -57,6 +57,7 @@ func (g *graph) parseEntries(s *schema) {
 			g.parseKeyword(disputed, e)
 		}
 	}
+	g.noteSlips(s)
 	s.modernise()
 	if disputed != nil {
 		disputed.modernise()

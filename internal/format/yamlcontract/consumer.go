@@ -24,6 +24,7 @@ func (r *Reader) consumers(n *document.Node) []contract.Consumer {
 		c.Version = s.Pick(keyConsumerRange, IsScalar).Value.Text()
 		strict, _ := r.flag(s, keyStrict)
 		c.Strict = strict.On
+		r.checkSpelling(s, consumerLexicon)
 		if c.Name == "" {
 			c.Name = strings.Join(c.Owners, ", ")
 		}

@@ -85,6 +85,7 @@ func (r *Reader) Finish(c *contract.Contract, s *Section) (*contract.Contract, e
 			Remedy:  "List the fields the way its format does.",
 		})
 	}
+	r.checkSpelling(s, contractLexicon)
 	c.Traits = append(c.Traits, s.traits(contractTerms, unknown)...)
 	if r.err != nil {
 		return nil, r.err

@@ -58,6 +58,7 @@ func (r *Reader) field(f *contract.Field, s *Section, isJSONSchema bool) {
 	if !r.Standard {
 		r.LoosePromises(&f.Element, s)
 	}
+	r.checkSpelling(s, fieldLexicon)
 	f.Traits = append(f.Traits, s.traits(fieldTerms, contract.Metadata)...)
 }
 

@@ -29,6 +29,7 @@ func (r *Reader) Models(n *document.Node) []*contract.Model {
 		if !describesFields(m) { // the fields may be in any key that was not understood
 			unknown = contract.Opaque
 		}
+		r.checkSpelling(s, modelLexicon)
 		m.Traits = append(m.Traits, s.traits(contractTerms, unknown)...)
 		models = append(models, m)
 	}

@@ -50,6 +50,7 @@ func (r *Reader) promiseMap(kind contract.PromiseKind, path []string, n *documen
 	if len(parts) == 0 {
 		d.fallBackOnProse()
 	}
+	r.checkSpelling(s, promiseLexicon)
 	d.readSettings()
 	d.Traits = append(d.Traits, s.traits(promiseTerms, contract.Metadata)...)
 
