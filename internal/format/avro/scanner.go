@@ -62,9 +62,9 @@ func (s *scanner) cut() string {
 	s.rest = s.rest[len(text):]
 	if lastNewline := strings.LastIndexByte(text, '\n'); lastNewline >= 0 {
 		s.restPos.Line += strings.Count(text, "\n")
-		s.restPos.Column = len(text) - lastNewline
+		s.restPos.Column = utf8.RuneCountInString(text[lastNewline:])
 	} else {
-		s.restPos.Column += len(text)
+		s.restPos.Column += utf8.RuneCountInString(text)
 	}
 	return text
 }

@@ -1,11 +1,13 @@
 package protobuf
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bufbuild/protocompile/ast"
 	"github.com/bufbuild/protocompile/parser"
@@ -23,7 +25,10 @@ type converter struct {
 
 func (c converter) positionOf(n ast.Node) contract.Position {
 	start := c.AST().NodeInfo(n).Start()
-	return contract.Position{Path: c.file.path, Line: start.Line, Column: start.Col}
+	// The library's own column counts a tab as up to eight characters.
+	before := c.respelled.text[:start.Offset]
+	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	return contract.Position{Path: c.file.path, Line: start.Line, Column: column}
 }
 
 // unstablePackage matches a package such as shop.v1alpha2 or shop.v1development.cart, which by convention promises no stability. A beta
