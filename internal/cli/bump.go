@@ -119,6 +119,3 @@ func reportUnmended(out io.Writer, problems []approval.Problem) (err error) {
 func placeOf(pos contract.Position) string {
 	return fmt.Sprintf("%s:%d", contract.Printable(pos.Path), pos.Line)
 }
-
-// overwrite writes into the file that is there, so that its mode, its owner and the links to it stay.
-func overwrite(name string, data []byte) error { return os.WriteFile(name, data, 0o600) }

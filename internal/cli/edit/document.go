@@ -85,7 +85,7 @@ func (p page) appendPairs(n *document.Node, pairs []pair) splice {
 	// elsewhere.
 	after := p.start(n)
 	for _, e := range n.Entries() {
-		if e.Value.Kind() != document.Scalar || e.Pos.Line < n.Pos.Line {
+		if e.Value.Kind() != document.Scalar || e.Pos.Line < n.Pos.Line || p.isOpenEnded(e) {
 			break
 		}
 		after = p.offset(e.Pos)
@@ -93,11 +93,17 @@ func (p page) appendPairs(n *document.Node, pairs []pair) splice {
 	return insert(p.blockEnd(after), indented(blockLines(pairs, p.step), strings.Repeat(" ", len(p.startOfLine(after)))))
 }
 
+// isOpenEnded reports whether a value is a block of text that a line below it would change: one that keeps its blank lines, or that
+// ends the file without a line end.
+func (p page) isOpenEnded(e document.Entry) bool {
+	header := p.from(p.start(e.Value))
+	isBlock := strings.HasPrefix(header, "|") || strings.HasPrefix(header, ">")
+	return isBlock && (strings.HasSuffix(e.Value.Raw(), "\n\n") || p.blockEnd(p.offset(e.Pos)) == len(p.text))
+}
+
 // appendItems adds to a list the maps that it lacks. Their first pair tells them apart.
 func (p page) appendItems(list document.Entry, items [][]pair) []splice {
-	items = slices.DeleteFunc(slices.Clone(items), func(item []pair) bool {
-		return slices.ContainsFunc(list.Value.Items(), func(n *document.Node) bool { return n.Get(item[0].key).Text() == item[0].literal })
-	})
+	items = slices.DeleteFunc(slices.Clone(items), func(item []pair) bool { return itemLike(list.Value, item) != nil })
 	indent := indentOf(list.Pos) + p.step
 	switch {
 	case len(items) == 0:

@@ -19,7 +19,7 @@ import (
 
 var sunset = contract.Day{Time: time.Date(2099, 3, 1, 0, 0, 0, 0, time.UTC)}
 
-func deprecate(name string, data []byte, field string) (Marked, error) {
+func deprecate(name string, data []byte, field, successor string) (Marked, error) {
 	files := tree.Tree{name: tree.Holding(data)}
 	file, err := discover.Read(files, name)
 	if err != nil {
@@ -29,7 +29,7 @@ func deprecate(name string, data []byte, field string) (Marked, error) {
 	if err != nil {
 		return Marked{}, err
 	}
-	return Deprecation{Target: target, Sunset: sunset}.Write(files, file)
+	return Deprecation{Target: target, Sunset: sunset, Successor: successor}.Write(files, file)
 }
 
 func TestEncodingAndLineEndsStay(t *testing.T) {
@@ -51,10 +51,63 @@ func TestEncodingAndLineEndsStay(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			marked, err := deprecate("contracts/orders.yaml", bumped, "größe")
+			marked, err := deprecate("contracts/orders.yaml", bumped, "größe", "")
 			if err != nil || !bytes.Equal(marked.Data, encode(after)) {
 				t.Errorf("%v with %q: got %q, %v", codec, lineEnd, marked.Data, err)
 			}
+		}
+	}
+}
+
+func TestDeprecateKeepsWhatIsWritten(t *testing.T) {
+	const (
+		table   = "name: o\nversion: 1.0.0\ncolumns:\n  a:\n"
+		mark    = "    deprecated: true\n    sunset: \"2099-03-01\"\n"
+		message = "syntax = 'proto3';\nmessage M {\n  string a = 1"
+		record  = `protocol P { record R { int @deprecated(true) @sunset("2099-03-01") `
+		odcs    = `{"apiVersion": "v3.0.2", "kind": "DataContract", "id": "o", "version": "1.0.0", "schema": [{"name": "o", "properties": [
+			{"name": "a", "customProperties": [{"property": "deprecated", "value": true}, {"property": "sunset", "value": "2099-03-01"},
+			{"property": "replacedBy", "value": "b"}]}]}]}`
+		refused = ""
+	)
+	for _, c := range []struct{ name, ending, use, source, want string }{
+		{"kept blank lines", ".yaml", "", table + "    type: int\n    note: |+\n      x\n\n", table +
+			"    type: int\n" + mark + "    note: |+\n      x\n\n"},
+		{"no last line end", ".yaml", "", table + "    type: int\n    note: |\n      x", table +
+			"    type: int\n" + mark + "    note: |\n      x"},
+		{"only a block", ".yaml", "b", table + "    description: |+\n      x\n\n", refused},
+		{"ampersand", ".yaml", "r&d", table + mark, table + mark + "    replaced_by: \"r&d\"\n"},
+		{"another successor", ".yaml", "b", table + "    replaced_by: c\n", refused},
+		{"another successor in a list", ".json", "c", odcs, refused},
+		{"second run on a list", ".json", "b", odcs, odcs},
+		{"switched off", ".proto", "", message + " [deprecated = false];\n}", message + " [deprecated = true]; // Sunset: 2099-03-01.\n}"},
+		{"comment in options", ".proto", "", message + " [lazy = false // x\n];}", message +
+			" [lazy = false, deprecated = true // x\n]; /* Sunset: 2099-03-01. */}"},
+		{"another date", ".proto", "", message + "; // Use f() Sunset: 2098-01-01.\n}", refused},
+		{"same date", ".proto", "b", message + "; // Use f() Sunset: 2099-03-01.\n}", message +
+			" [deprecated = true]; // Use f() Sunset: 2099-03-01. // Use b.\n}"},
+		{"after non-ASCII text", ".avdl", "", "/* größe */ protocol P { record R { int a; } }", "/* größe */ " + record + "a; } }"},
+		{"after tabs", ".proto", "", "syntax = 'proto3'; message M {\n\t\t\tbool a = 1;\n}",
+			"syntax = 'proto3'; message M {\n\t\t\tbool a = 1 [deprecated = true]; // Sunset: 2099-03-01.\n}"},
+		{"second run", ".avdl", "", record + "a; } }", record + "a; } }"},
+		{"second run with a successor", ".avdl", "b", record + `@replacedBy("b") a; } }`, record + `@replacedBy("b") a; } }`},
+		{"another annotation", ".avdl", "c", record + `@replacedBy("b") a; } }`, refused},
+	} {
+		marked, err := deprecate("contracts/o"+c.ending, []byte(c.source), "a", c.use)
+		if string(marked.Data) != c.want || err != nil && !strings.Contains(err.Error(), "nothing is written") {
+			t.Errorf("%s: got %q, %v", c.name, marked.Data, err)
+		}
+	}
+}
+
+func TestVersionLeavesComments(t *testing.T) {
+	for source, want := range map[string]string{
+		">- # was 1.0.0\n  1.0.0\n":                    ">- # was 1.0.0\n  2.0.0\n",
+		`option (acme.version) = /* 1.0.0 */ "1.0.0";`: `option (acme.version) = /* 1.0.0 */ "2.0.0";`,
+		"// version: 1.0.0":                            "// version: 2.0.0",
+	} {
+		if got, err := Version([]byte(source), contract.Start("a"), "1.0.0", "2.0.0"); string(got) != want {
+			t.Errorf("got %q, %v; want %q", got, err, want)
 		}
 	}
 }
@@ -76,10 +129,9 @@ func FuzzDeprecateOnlyInserts(f *testing.F) {
 	f.Add("message A { optional int32 id = 1 [json_name = ';']; }", ".proto")
 	f.Add("protocol P { record A { int id; } }", ".avdl")
 	f.Fuzz(func(t *testing.T, source, ending string) {
-		marked, err := deprecate("contracts/a"+ending, []byte(source), "id")
-		// A mark that is switched off and a date in a comment are replaced.
-		if err == nil && !strings.Contains(source, "deprecated") && !strings.Contains(source, "Sunset") &&
-			!isSubsequence([]byte(source), marked.Data) {
+		marked, err := deprecate("contracts/a"+ending, []byte(source), "id", "")
+		// A mark that is switched off is replaced.
+		if err == nil && !strings.Contains(source, "deprecated") && !isSubsequence([]byte(source), marked.Data) {
 			t.Errorf("got %q", marked.Data)
 		}
 	})

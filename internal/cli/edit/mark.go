@@ -2,7 +2,6 @@ package edit
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"github.com/countersign/countersign/internal/contract"
@@ -24,9 +23,9 @@ func (d Deprecation) drafts(t text) (drafts []draft, byHand string) {
 	case d.Format == "protobuf" && strings.HasPrefix(t.from(t.offset(d.Field.Pos)), "rpc "):
 		return nil, "option deprecated = true;"
 	case d.Format == "protobuf":
-		return []draft{d.inProtobuf(t)}, "[deprecated = true]"
+		return d.inProtobuf(t), "[deprecated = true] // Sunset: " + d.Sunset.String() + "."
 	case document.HasEnding(d.Field.Pos.Path, ".avdl"):
-		return d.inAvroIDL(t), d.annotations()
+		return d.inAvroIDL(t), annotations(d.marks("sunset", "replacedBy"))
 	}
 	name := d.Field.Pos.Path
 	p := page{text: t, step: stepOf(t), isJSON: document.HasEnding(name, ".avsc", ".avpr") || json.Valid([]byte(t))}
@@ -40,7 +39,13 @@ func (d Deprecation) drafts(t text) (drafts []draft, byHand string) {
 		if s.node.Text() == d.Field.Name && s.key.Line == 0 {
 			scalarKey = "name"
 		}
-		drafts = append(drafts, draft{splices: p.add(s, d.pairs(s.node, p.isJSON), scalarKey)})
+		pairs := d.pairs(s.node, p.isJSON)
+		if contradicts(s.node, pairs) {
+			break
+		}
+		if splices := p.add(s, pairs, scalarKey); keepsValues(name, t, splices) {
+			drafts = append(drafts, draft{splices: splices})
+		}
 	}
 	return drafts, byHand
 }
@@ -88,9 +93,9 @@ func (d Deprecation) marks(sunsetKey, successorKey string) (marks []pair) {
 	return marks
 }
 
-func (d Deprecation) annotations() string {
+func annotations(marks []pair) string {
 	var all []string
-	for _, mark := range d.marks("sunset", "replacedBy") {
+	for _, mark := range marks {
 		all = append(all, "@"+mark.key+"("+mark.literal+")")
 	}
 	return strings.Join(all, " ")
@@ -98,55 +103,17 @@ func (d Deprecation) annotations() string {
 
 // inAvroIDL puts annotations before the field's name. Before its type, they would be the type's.
 func (d Deprecation) inAvroIDL(t text) []draft {
-	start := t.offset(d.Field.Pos)
-	found := regexp.MustCompile("`?\\b" + regexp.QuoteMeta(d.Field.Name) + "`?\\s*[=,;)]").FindStringIndex(t.from(start))
-	if found == nil {
-		return nil
+	name := t.offset(d.Field.Pos)
+	written := string(t[strings.LastIndexAny(string(t[:name]), ";{")+1 : name])
+	var splices []splice
+	for _, mark := range d.marks("sunset", "replacedBy") {
+		switch wanted := annotations([]pair{mark}); {
+		case strings.Contains(written, wanted):
+		case strings.Contains(written, "@"+mark.key+"("):
+			return nil
+		default:
+			splices = append(splices, insert(name, wanted+" "))
+		}
 	}
-	return []draft{{splices: []splice{insert(start+found[0], d.annotations()+" ")}}}
-}
-
-// sunsetOption finds a custom option for the sunset among those of some field.
-var sunsetOption = regexp.MustCompile(`(?m)^[^/\n]*?(?:[\[,]|^)\s*(\((?:[\w.]*\.)?sunset\)|\([\w.]+\)\.sunset)\s*=`)
-
-// sunsetComment finds what an earlier run has put into a comment.
-var sunsetComment = regexp.MustCompile(`(?:Use \S+ )?Sunset: [\d-]+\.`)
-
-// inProtobuf adds options to the field. An option that nobody has declared would not compile, so the sunset becomes one only where
-// the file uses such an option already. What has no option goes into a comment.
-func (d Deprecation) inProtobuf(t text) (result draft) {
-	var options, notes []string
-	if !d.Field.Deprecated.On {
-		options = append(options, "deprecated = true")
-	}
-	if d.Successor != "" {
-		notes = append(notes, "Use "+d.Successor+".")
-	}
-	switch used := sunsetOption.FindStringSubmatch(string(t)); {
-	case !d.Field.Deprecated.Sunset.IsZero():
-	case used != nil:
-		options = append(options, used[1]+` = "`+d.Sunset.String()+`"`)
-	default:
-		notes, result.hasSunsetInComment = append(notes, "Sunset: "+d.Sunset.String()+"."), true
-	}
-	end, semicolon := t.scan(t.offset(d.Field.Pos), jsonToken, ";")
-	switch added := strings.Join(options, ", "); {
-	case added == "":
-	case t[end-1] == ']':
-		result.splices = append(result.splices, insert(len(strings.TrimRight(string(t[:end-1]), " \t\n")), ", "+added))
-	default:
-		result.splices = append(result.splices, insert(end, " ["+added+"]"))
-	}
-	after := min(semicolon+1, len(t))
-	switch note, rest := strings.Join(notes, " "), t.restOfLine(after); {
-	case strings.Contains(rest, note):
-	case result.hasSunsetInComment && sunsetComment.MatchString(rest):
-		earlier := sunsetComment.FindStringIndex(rest)
-		result.splices = append(result.splices, splice{after + earlier[0], after + earlier[1], note})
-	case strings.TrimSpace(rest) == "" || strings.HasPrefix(strings.TrimSpace(rest), "//"):
-		result.splices = append(result.splices, insert(t.lineEnd(after), " // "+note))
-	default:
-		result.splices = append(result.splices, insert(after, " /* "+note+" */"))
-	}
-	return result
+	return []draft{{splices: splices}}
 }

@@ -15,8 +15,11 @@ type pair struct {
 }
 
 func textPair(key, value string) pair {
-	quoted, _ := json.Marshal(value) // a string cannot fail
-	return pair{key: key, literal: string(quoted)}
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // a string cannot fail
+	return pair{key: key, literal: strings.TrimSpace(quoted.String())}
 }
 
 // blockLines spells pairs in YAML's block style, with step as one level of indentation.
