@@ -13,16 +13,22 @@ import (
 
 // candidates returns the files of this repository that may read a relation with one of some keys after the merge.
 func (rf *readerFinder) candidates(ctx context.Context, keys []string) ([]string, error) {
-	paths, err := rf.unknownToIndex(ctx)
-	if err != nil {
-		return nil, err
-	}
-	paths = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
-		if read, isResolved := rf.keysRead[name]; isResolved {
-			return !intersect(read, keys)
+	if rf.unindexed == nil {
+		names, err := rf.unknownToIndex(ctx)
+		if err != nil {
+			return nil, err
 		}
-		return !mayName(rf.change.sides.afterFiles[name], keys)
-	})
+		rf.unindexed = make([]queryText, len(names))
+		for i, name := range names {
+			rf.unindexed[i] = textOfQuery(name, rf.change.sides.afterFiles[name])
+		}
+	}
+	var paths []string
+	for _, q := range rf.unindexed {
+		if read, isResolved := rf.keysRead[q.path]; isResolved && intersect(read, keys) || !isResolved && q.mayName(keys) {
+			paths = append(paths, q.path)
+		}
+	}
 	for _, key := range keys {
 		paths = union(paths, rf.indexedPaths[key])
 	}
@@ -60,16 +66,23 @@ func (rf *readerFinder) unknownToIndex(ctx context.Context) ([]string, error) {
 	return rf.afterMerge().Reached(ctx, tree.Changed(indexed, c.sides.afterFiles))
 }
 
-// mayName reports whether a file has one of some names in it, or is a template that could make one. A file that cannot be read is
-// left to the resolver, which tells a failed fetch from a fault of the file.
-func mayName(file tree.File, names []string) bool {
+// A queryText is a file of queries in lower case, which is read once however many contracts break.
+type queryText struct {
+	path string
+	text []byte
+	// mayNameAny is set for a template, and for a file that cannot be read. The resolver tells a failed fetch from a fault of the file.
+	mayNameAny bool
+}
+
+func textOfQuery(path string, file tree.File) queryText {
 	text, err := tree.Remember(file.Memo, "lower case", func() ([]byte, error) {
 		text, err := file.Read()
 		return bytes.ToLower(text), err
 	})
 	// A zero byte is a sign of UTF-16.
-	if err != nil || bytes.ContainsAny(text, "{\x00") {
-		return true
-	}
-	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
+	return queryText{path: path, text: text, mayNameAny: err != nil || bytes.ContainsAny(text, "{\x00")}
+}
+
+func (q queryText) mayName(names []string) bool {
+	return q.mayNameAny || slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(q.text, []byte(name)) })
 }

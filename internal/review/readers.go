@@ -32,7 +32,9 @@ type readerFinder struct {
 	elsewhere map[string][]consumers.Reading
 	// indexedPaths has, by key, the files of this repository that the index lists.
 	indexedPaths map[string][]string
-	known        map[*contract.Contract][]consumers.Reader
+	// unindexed has the queries of this repository for which the index does not speak. It is nil until they are needed.
+	unindexed []queryText
+	known     map[*contract.Contract][]consumers.Reader
 	// keysRead has, by path, the keys of all that a query which was resolved reads after the merge.
 	keysRead map[string][]string
 }
