@@ -51,6 +51,11 @@ func without(all, some []*contract.Contract) []*contract.Contract {
 	return slices.DeleteFunc(slices.Clone(all), func(c *contract.Contract) bool { return isLeftOut[c] })
 }
 
+// inBoth returns the contracts that the two sides of a change share, in the order of the old side.
+func inBoth(old, proposed []*contract.Contract) []*contract.Contract {
+	return without(old, without(old, proposed))
+}
+
 // tip returns an old contract as it stands at the tip of the base. Its version, status, consumers and change policy are taken from there.
 func (b *baseline) tip(old *contract.Contract) *contract.Contract { return cmp.Or(b.tips[old], old) }
 

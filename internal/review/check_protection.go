@@ -96,7 +96,7 @@ func adminMustApprove(ctx context.Context, c *change) (bool, error) {
 
 // untouchedButReached returns the contracts that the change leaves as they are, and whose protection it may alter all the same.
 func untouchedButReached(c *change, compared *comparison, lostSources map[*contract.Contract][]string) []*contract.Contract {
-	untouched := without(c.oldContracts, without(c.oldContracts, c.newContracts))
+	untouched := inBoth(c.oldContracts, c.newContracts)
 	if c.policies.isEdited || !reflect.DeepEqual(c.policies.before.Consumers, c.policies.after.Consumers) {
 		return untouched
 	}

@@ -103,7 +103,7 @@ func newModelSearch(s *sides) (*modelSearch, error) {
 		pairs: map[string][]modelPair{}, builds: map[string]build{}, causes: map[string]bool{}, isNoted: map[string]bool{},
 	}
 	edited := discover.Pair(without(old, proposed), without(proposed, old)).Pairs
-	for _, p := range slices.Concat(edited, unchanged(without(old, without(old, proposed)))) {
+	for _, p := range slices.Concat(edited, unchanged(inBoth(old, proposed))) {
 		m.pairs[p.New.Code] = append(m.pairs[p.New.Code], p)
 	}
 	var err error

@@ -99,7 +99,7 @@ func compareSources(ctx context.Context, c *change, pairs *match.Set[*contract.C
 func (c *change) subjectsOfDrift(edited *match.Set[*contract.Contract]) []drift.Subject {
 	pairs := slices.Clone(edited.Pairs)
 	if len(c.sides.sourceEdits) > 0 || c.policies.editsRules() {
-		pairs = append(pairs, unchanged(without(c.oldContracts, without(c.oldContracts, c.newContracts)))...)
+		pairs = append(pairs, unchanged(inBoth(c.oldContracts, c.newContracts))...)
 	}
 	var subjects []drift.Subject
 	for _, p := range pairs {

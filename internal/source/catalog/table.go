@@ -61,6 +61,13 @@ func (c *Constraint) IsKey() bool {
 	return (c.Kind == PrimaryKey || c.Kind == Unique) && len(c.Columns) > 0 && !slices.Contains(c.Columns, nil)
 }
 
+// ForbidNulls makes the columns of a key required. Each database has its own rule for when a primary key does that.
+func (c *Constraint) ForbidNulls() {
+	for _, column := range c.Columns {
+		column.Nulls = contract.Forbidden
+	}
+}
+
 // Constraint returns the constraint that has a name and is of one of some kinds, or nil.
 func (t *Table) Constraint(name string, kinds ...Kind) *Constraint {
 	for _, c := range t.Constraints {

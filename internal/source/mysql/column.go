@@ -142,7 +142,10 @@ func typeName(t *types.FieldType) string {
 			name += fmt.Sprintf("(%d,%d)", length, scale)
 		}
 	case mysql.TypeBlob:
-		name = sizePrefix(length, name == "text") + name
+		if name == "text" {
+			length *= 4 // TEXT(n) counts characters, and one takes up to four bytes.
+		}
+		name = schema.MySQLSizePrefix(length) + name
 	default:
 		name = t.CompactStr()
 	}
@@ -150,24 +153,6 @@ func typeName(t *types.FieldType) string {
 		name += " unsigned"
 	}
 	return name
-}
-
-// sizePrefix names the smallest type that holds the length in TEXT(n) or BLOB(n). A character takes up to four bytes.
-func sizePrefix(length int, isText bool) string {
-	if isText {
-		length *= 4
-	}
-	switch {
-	case length <= 0:
-		return ""
-	case length < 1<<8:
-		return "tiny"
-	case length < 1<<16:
-		return ""
-	case length < 1<<24:
-		return "medium"
-	}
-	return "long"
 }
 
 // move puts a column where FIRST or AFTER says.

@@ -143,8 +143,6 @@ func conditionOf(e ast.ExprNode) phrase.Phrase {
 // requirePrimaryKey forbids nulls in the columns of the primary key, whatever their definitions say.
 func requirePrimaryKey(t *catalog.Table) {
 	if key := t.Constraint(primaryName, catalog.PrimaryKey); key != nil && key.IsKey() {
-		for _, column := range key.Columns {
-			column.Nulls = contract.Forbidden
-		}
+		key.ForbidNulls()
 	}
 }

@@ -169,8 +169,6 @@ func addKey(t *catalog.Table, kind catalog.Kind, name string, columns []*schema.
 	key := &catalog.Constraint{Kind: kind, Name: name, Columns: columns}
 	t.Constraints = append(t.Constraints, key)
 	if kind == catalog.PrimaryKey && key.IsKey() {
-		for _, column := range columns {
-			column.Nulls = contract.Forbidden
-		}
+		key.ForbidNulls()
 	}
 }

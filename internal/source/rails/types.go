@@ -107,12 +107,12 @@ func mysqlType(name string, m measures, c call) string {
 	case "datetime", "timestamp", "time":
 		name = measured(name, strings.TrimPrefix(m.precision, "0"))
 	case "text":
-		name = cmp.Or(c.option("size"), sizePrefix(m.bytes())) + "text"
+		name = cmp.Or(c.option("size"), schema.MySQLSizePrefix(m.bytes())) + "text"
 	case "binary", "blob":
 		if n := m.bytes(); name == "binary" && n > 0 && n <= maxVarbinary {
 			return measured("varbinary", m.limit)
 		}
-		name = cmp.Or(c.option("size"), sizePrefix(m.bytes())) + "blob"
+		name = cmp.Or(c.option("size"), schema.MySQLSizePrefix(m.bytes())) + "blob"
 	}
 	if isUnsigned || c.option("unsigned") == "true" {
 		name += " unsigned"
@@ -122,19 +122,6 @@ func mysqlType(name string, m measures, c call) string {
 
 // maxVarbinary is the highest limit for which Rails makes a varbinary, and no blob.
 const maxVarbinary = 0xfff
-
-// sizePrefix names the smallest text or blob that holds some bytes.
-func sizePrefix(bytes int) string {
-	switch {
-	case bytes >= 1<<24:
-		return "long"
-	case bytes >= 1<<16:
-		return "medium"
-	case bytes > 0 && bytes < 1<<8:
-		return "tiny"
-	}
-	return ""
-}
 
 func sqliteType(name string, m measures) string {
 	switch name {

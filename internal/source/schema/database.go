@@ -23,3 +23,16 @@ type Statement struct {
 	Pos  contract.Position
 	Text string
 }
+
+// MySQLSizePrefix returns what stands before "text" or "blob" in the name of the smallest such type of MySQL that holds some bytes.
+func MySQLSizePrefix(bytes int) string {
+	switch {
+	case bytes >= 1<<24:
+		return "long"
+	case bytes >= 1<<16:
+		return "medium"
+	case bytes > 0 && bytes < 1<<8:
+		return "tiny"
+	}
+	return ""
+}

@@ -123,12 +123,10 @@ func requirePrimaryKey(t *catalog.Table, s *ast.CreateTableStmt) {
 	if i < 0 {
 		return
 	}
-	key := t.Constraints[i].Columns
-	isRowID := len(key) == 1 && key[0].Type == "integer" && !slices.ContainsFunc(s.Columns, isDescendingKey)
+	key := t.Constraints[i]
+	isRowID := len(key.Columns) == 1 && key.Columns[0].Type == "integer" && !slices.ContainsFunc(s.Columns, isDescendingKey)
 	if isRowID || len(s.Options) > 0 {
-		for _, column := range key {
-			column.Nulls = contract.Forbidden
-		}
+		key.ForbidNulls()
 	}
 }
 
